@@ -1,0 +1,1 @@
+"""Mesh to landmarks: pose, cells, MeshSegNet, DLLNet and the detector that joins them."""

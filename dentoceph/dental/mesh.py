@@ -1,0 +1,87 @@
+"""A triangle mesh in millimetres, and the few operations that the detector needs of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
+from vtkmodules.vtkCommonCore import reference, vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCellLocator
+from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors (..., 3) scaled to length one; zero vectors stay zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def sum_by(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """Sums (count, C) of the rows of `values` (N, C) that share a group number."""
+    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: np.ndarray  # (V, 3)
+    faces: np.ndarray  # (F, 3)
+
+    @classmethod
+    def from_polydata(cls, polydata: vtkPolyData) -> "Mesh":
+        """Triangulates polygons and strips. Vertices keep their order."""
+        triangles = vtkTriangleFilter()
+        triangles.PassLinesOff()
+        triangles.PassVertsOff()
+        triangles.SetInputData(polydata)
+        triangles.Update()
+        output = triangles.GetOutput()
+        if output.GetNumberOfPolys() == 0:
+            return cls(np.empty((0, 3)), np.empty((0, 3), np.int64))
+        faces = vtk_to_numpy(output.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+        return cls(vtk_to_numpy(output.GetPoints().GetData()).astype(np.float64), faces.astype(np.int64))
+
+    def to_polydata(self) -> vtkPolyData:
+        points = vtkPoints()
+        points.SetData(numpy_to_vtk(self.vertices, deep=True))
+        cells = vtkCellArray()
+        cells.SetData(3, numpy_to_vtkIdTypeArray(self.faces.astype(np.int64).ravel(), deep=True))
+        polydata = vtkPolyData()
+        polydata.SetPoints(points)
+        polydata.SetPolys(cells)
+        return polydata
+
+    @cached_property
+    def area_vectors(self) -> np.ndarray:
+        """(F, 3) normals, each as long as its face's area."""
+        a, b, c = self.vertices[self.faces.T]
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @cached_property
+    def centroids(self) -> np.ndarray:
+        return self.vertices[self.faces.T].mean(axis=0)
+
+    @cached_property
+    def vertex_normals(self) -> np.ndarray:
+        return unit(sum_by(self.faces.ravel(), np.repeat(self.area_vectors, 3, axis=0), len(self.vertices)))
+
+    def keep_faces(self, keep: np.ndarray) -> "Mesh":
+        """The chosen faces, without the vertices that they do not use."""
+        faces = self.faces[keep]
+        used = np.zeros(len(self.vertices), bool)
+        used[faces] = True
+        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[faces])
+
+    def closest_points(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For points (N, 3): the nearest points on the surface (N, 3), and their faces (N,)."""
+        locator = vtkStaticCellLocator()
+        locator.SetDataSet(self.to_polydata())
+        locator.BuildLocator()
+        closest, faces = np.zeros((len(points), 3)), np.zeros(len(points), np.int64)
+        face, part, squared_distance = reference(0), reference(0), reference(0.0)
+        for index, point in enumerate(points):
+            locator.FindClosestPoint(point, closest[index], face, part, squared_distance)
+            faces[index] = face.get()
+        return closest, faces

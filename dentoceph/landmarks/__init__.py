@@ -1,0 +1,1 @@
+"""What a landmark is: definitions, a set of points, and their files."""
