@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 from vtkmodules.vtkCommonCore import reference, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCellLocator
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+
+MIRROR = np.diag([-1.0, 1.0, 1.0])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -60,12 +63,28 @@ class Mesh:
         return np.linalg.norm(self.area_vectors, axis=1)
 
     @cached_property
+    def longest_edges(self) -> np.ndarray:
+        corners = self.vertices[self.faces.T]
+        return np.linalg.norm(corners - corners[[1, 2, 0]], axis=2).max(axis=0)
+
+    @cached_property
     def centroids(self) -> np.ndarray:
         return self.vertices[self.faces.T].mean(axis=0)
 
     @cached_property
     def vertex_normals(self) -> np.ndarray:
         return unit(sum_by(self.faces.ravel(), np.repeat(self.area_vectors, 3, axis=0), len(self.vertices)))
+
+    def moved(self, origin: np.ndarray, matrix: np.ndarray) -> "Mesh":
+        """With `origin` at zero, then mapped by `matrix` (3, 3). A mirrored mesh still faces outwards."""
+        faces = self.faces if np.linalg.det(matrix) > 0 else self.faces[:, ::-1]
+        return Mesh((self.vertices - origin) @ matrix.T, faces)
+
+    def adjacency(self) -> csr_matrix:
+        """(V, V) for each pair of vertices, the number of faces that share their edge."""
+        ends = self.faces.ravel(), self.faces[:, [1, 2, 0]].ravel()
+        edges = csr_matrix((np.ones(self.faces.size), ends), shape=(len(self.vertices),) * 2)
+        return edges + edges.T
 
     def keep_faces(self, keep: np.ndarray) -> "Mesh":
         """The chosen faces, without the vertices that they do not use."""

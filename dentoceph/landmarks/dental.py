@@ -69,3 +69,13 @@ def jaw_landmarks(jaw: Jaw) -> list[DentalLandmark]:
 
 
 BY_LABEL = {landmark.label: landmark for jaw in JAWS for landmark in jaw_landmarks(jaw)}
+
+
+def mirrored_tooth(fdi: int) -> int:
+    """The same tooth on the other side of the jaw, permanent or primary."""
+    return fdi + 10 if fdi // 10 % 2 else fdi - 10
+
+
+def mirrored_label(label: str) -> str:
+    landmark = BY_LABEL[label]
+    return DentalLandmark(mirrored_tooth(landmark.fdi), landmark.suffix).label

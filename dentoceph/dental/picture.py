@@ -1,0 +1,57 @@
+"""Shaded pictures of a mesh with labelled points. Drawn without OpenGL, so they work on any machine."""
+
+import colorsys
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from dentoceph.dental.cells import sample_surface
+from dentoceph.dental.mesh import Mesh, unit
+
+Colour = tuple[int, int, int]
+GUM, LIGHT = (0.78, 0.72, 0.72), unit(np.array([-0.35, 0.45, 0.82]))
+
+
+def tooth_colours(fdi: np.ndarray) -> np.ndarray:
+    """(N, 3) a pale colour, from 0 to 1, for each tooth number."""
+    table = [colorsys.hsv_to_rgb(number % 10 * 0.38 % 1, 0.22, 1) if number else GUM for number in range(90)]
+    return np.array(table)[fdi]
+
+
+def draw_mesh(
+    mesh: Mesh,
+    face_fdi: np.ndarray,
+    marks: Mapping[str, tuple[np.ndarray, Colour]],
+    pixels_per_mm: float,
+    names: bool = True,
+) -> Image.Image:
+    """The view down the z axis, with y upwards. `marks` gives each named point's position and colour."""
+    low, high = mesh.vertices.min(axis=0) - 1.5, mesh.vertices.max(axis=0) + 1.5
+    width, height = np.ceil((high - low)[:2] * pixels_per_mm).astype(int)
+
+    def to_pixels(points: np.ndarray) -> np.ndarray:
+        return (points[..., :2] - (low[0], high[1])) * (pixels_per_mm, -pixels_per_mm)
+
+    samples = sample_surface(mesh, 0.5 / pixels_per_mm)
+    samples = samples[np.argsort(samples.centres[:, 2])]
+    columns, rows = to_pixels(samples.centres).astype(int).T
+    shade = 0.2 + 0.8 * np.abs(samples.normals @ LIGHT) ** 1.3
+    canvas = np.full((height, width, 3), 255, np.uint8)
+    canvas[rows, columns] = 255 * shade[:, None] * tooth_colours(face_fdi[samples.faces])
+    image = Image.fromarray(canvas)
+    pen, radius = ImageDraw.Draw(image), max(2.0, 0.22 * pixels_per_mm)
+    for name, (position, colour) in marks.items():
+        x, y = to_pixels(position)
+        pen.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
+        if names:
+            pen.text((x, y - radius), name, "black", anchor="mb", stroke_width=1, stroke_fill="white")
+    return image
+
+
+def tile(images: list[Image.Image], columns: int) -> Image.Image:
+    width, height = max(image.width for image in images), max(image.height for image in images)
+    sheet = Image.new("RGB", (width * min(columns, len(images)), height * -(-len(images) // columns)), "white")
+    for index, image in enumerate(images):
+        sheet.paste(image, (index % columns * width, index // columns * height))
+    return sheet

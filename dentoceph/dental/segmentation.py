@@ -1,0 +1,41 @@
+"""Runs MeshSegNet over the part of a scan that can hold teeth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from dentoceph.dental.cells import Cells
+from dentoceph.dental.config import NetworkConfig
+from dentoceph.dental.graph import CellGraph, build_graph
+from dentoceph.dental.mesh import MIRROR
+from dentoceph.dental.networks.batch import make_batch
+from dentoceph.dental.networks.meshsegnet import MeshSegNet
+
+REACH_MM, DEPTH_MM = 42.0, 15.0
+"""Teeth are sought this far around the arch frame's origin, and this far below it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    cells: Cells
+    kinds: np.ndarray  # (N, 10) probabilities
+    sides: np.ndarray  # (N,) probability of the quadrant at positive x
+    upper: np.ndarray  # (N,) probability of the upper jaw
+    crown_centres: np.ndarray  # (N, 3) where each cell puts the centre of its crown
+
+
+def arch_graph(cells: Cells, config: NetworkConfig) -> CellGraph:
+    near = (np.abs(cells.centres).max(axis=1) < REACH_MM) & (cells.centres[:, 2] > -DEPTH_MM)
+    return build_graph(cells[near].highest(config.cells), config.spacing_mm, config.radii_mm)
+
+
+def segment(network: MeshSegNet, graph: CellGraph, device: torch.device) -> Segmentation:
+    """The mean of the network's answers for the arch and for its mirror image."""
+    maps = network(make_batch([graph, graph.moved(np.zeros(3), MIRROR)], network.config, device))
+    kinds, sides, upper, offsets = (
+        values.unflatten(0, (2, -1)).cpu().numpy()
+        for values in (maps.kinds.softmax(dim=1), maps.sides.sigmoid(), maps.upper.sigmoid(), maps.offsets_mm)
+    )
+    centres = graph.cells.centres + (offsets[0] + offsets[1] @ MIRROR) / 2
+    return Segmentation(graph.cells, kinds.mean(axis=0), (sides[0] + 1 - sides[1]) / 2, upper.mean(axis=0), centres)

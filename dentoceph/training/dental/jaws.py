@@ -1,0 +1,98 @@
+"""Tooth-labelled jaws, read from disk and laid in the arch frame."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+
+from dentoceph.dental.mesh import Mesh, unit
+from dentoceph.landmarks.dental import BY_LABEL, Jaw, mirrored_label, mirrored_tooth
+
+LABELS = Path(__file__).parent / "labels"
+# Where the crowns of one side of an ordinary arch lie, from the central incisor to the wisdom tooth.
+ARCH_MM = np.array([(3.5, 0), (10, -2), (15.5, -7), (19, -13.5), (21.5, -20), (24, -29), (27, -39), (29, -49)])
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledJaw:
+    name: str
+    jaw: Jaw
+    mesh: Mesh
+    fdi: np.ndarray
+    """(F,) the tooth number of each face: 0 on gingiva, 51 to 85 on primary teeth."""
+    points: dict[str, np.ndarray] = field(default_factory=dict)
+    absent: frozenset[str] = frozenset()
+    """Points that a present tooth lacks. A point in neither collection is unknown, and teaches nothing."""
+
+    @property
+    def teeth(self) -> list[int]:
+        return [int(number) for number in np.unique(self.fdi) if number]
+
+    def crown_centre(self, number: int) -> np.ndarray:
+        faces = self.fdi == number
+        return np.average(self.mesh.centroids[faces], axis=0, weights=self.mesh.areas[faces] + 1e-9)
+
+    def crown_vertices(self, number: int) -> np.ndarray:
+        return np.unique(self.mesh.faces[self.fdi == number])
+
+    def moved(self, origin: np.ndarray, matrix: np.ndarray) -> "LabelledJaw":
+        """As `Mesh.moved`. A mirror also swaps the names of the two sides."""
+        points = {label: matrix @ (point - origin) for label, point in self.points.items()}
+        moved = replace(self, mesh=self.mesh.moved(origin, matrix), points=points)
+        if np.linalg.det(matrix) > 0:
+            return moved
+        fdi = np.array([mirrored_tooth(number) if number > 10 else 0 for number in range(90)])[self.fdi]
+        points = {mirrored_label(label): point for label, point in points.items()}
+        return replace(moved, fdi=fdi, points=points, absent=frozenset(map(mirrored_label, self.absent)))
+
+    def without_points(self, teeth: set[int]) -> "LabelledJaw":
+        kept = {label for label, landmark in BY_LABEL.items() if not teeth & set(landmark.teeth)}
+        points = {label: point for label, point in self.points.items() if label in kept}
+        return replace(self, points=points, absent=self.absent & kept)
+
+
+def patient_of(name: str) -> str:
+    return name.rsplit("_", 1)[0]
+
+
+def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
+    """In the arch frame, x points to the patient's left for an upper jaw and right for a lower one."""
+    return np.asarray(fdi // 10 % 2 == 0)
+
+
+def read_jaw(path: Path) -> LabelledJaw:
+    """From a .vtp file with the cell array FDI, with the mended tooth numbers of labels/numbers.json."""
+    reader = vtkXMLPolyDataReader()
+    reader.SetFileName(str(path))
+    reader.Update()
+    fdi = vtk_to_numpy(reader.GetOutput().GetCellData().GetArray("FDI")).astype(np.int64)
+    mended = json.loads((LABELS / "numbers.json").read_text()).get(path.stem, {})
+    fdi = np.array([mended.get(str(number), number) for number in range(90)])[fdi]
+    jaw: Jaw = "upper" if fdi[fdi > 0].min() < 30 else "lower"
+    return LabelledJaw(path.stem, jaw, Mesh.from_polydata(reader.GetOutput()), fdi)
+
+
+def arch_frame(jaw: LabelledJaw) -> tuple[np.ndarray, np.ndarray]:
+    """The origin and axes (3, 3) of the arch frame, from the tooth labels. See `dentoceph.dental.pose`."""
+    teeth = np.array(jaw.teeth)
+    up = unit(jaw.mesh.area_vectors[jaw.fdi > 0].sum(axis=0))
+    crowns = [jaw.mesh.vertices[jaw.crown_vertices(number)] for number in teeth[teeth % 10 < 8]]
+    for _ in range(2):
+        tips = np.array([crown[np.argsort(crown @ up)[-len(crown) // 10 :]].mean(axis=0) for crown in crowns])
+        normal = np.linalg.svd(tips - tips.mean(axis=0))[2][2]
+        up = normal * np.sign(normal @ up)
+    centres = np.array([jaw.crown_centre(number) for number in teeth])
+    flat = centres - centres.mean(axis=0)
+    flat -= np.outer(flat @ up, up)
+    ordinary = ARCH_MM[teeth % 10 - 1] * np.column_stack([2 * at_positive_x(teeth) - 1, np.ones(len(teeth))])
+    sideways, forward = ordinary.T @ flat
+    forward = unit(forward + np.cross(up, sideways))
+    origin = centres.mean(axis=0) + up * (up @ (tips.mean(axis=0) - centres.mean(axis=0)))
+    return origin, np.stack([np.cross(forward, up), forward, up])
+
+
+def in_arch_frame(jaw: LabelledJaw) -> LabelledJaw:
+    return jaw.moved(*arch_frame(jaw))
