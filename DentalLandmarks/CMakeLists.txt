@@ -1,0 +1,1 @@
+slicerMacroBuildScriptedModule(NAME DentalLandmarks SCRIPTS DentalLandmarks.py WITH_GENERIC_TESTS)

@@ -1,0 +1,108 @@
+"""The nodes that a module keeps for each scan, and the watch that it keeps over them."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import slicer
+import vtk
+
+from dentoceph.extension.points import Points
+from dentoceph.extension.tether import Node, Tether
+from dentoceph.landmarks.landmark_set import Status
+
+Scan: TypeAlias = slicer.vtkMRMLDisplayableNode
+Settle = Callable[[Scan, Sequence[float]], Sequence[float]]
+
+
+class Companions(slicer.util.VTKObservationMixin):
+    """A companion refers to its scan, so the tie survives renaming, saving and loading into another scene."""
+
+    def __init__(self, module_name: str, settle: Settle) -> None:
+        super().__init__()
+        self.listeners: list[Callable[[], None]] = []
+        """Called after any change to a companion."""
+        self.pick_listeners: list[Callable[[Points, str], None]] = []
+        """Called with the label of a point that the user has clicked, dragged or placed."""
+        self._role, self._settle = f"{module_name}Scan", settle
+        self._tethers: list[Tether] = []
+        self._is_showing = False
+        scene = slicer.mrmlScene
+        for event in (scene.NodeRemovedEvent, scene.EndBatchProcessEvent):
+            self.addObserver(scene, event, self._watch)
+        self.addObserver(scene, scene.StartCloseEvent, self._release)
+        self._watch()
+
+    def scan_of(self, node: Node) -> Scan | None:
+        return node.GetNodeReference(self._role)
+
+    def find(self, scan: Scan | None, class_name: str) -> Node | None:
+        nodes = slicer.util.getNodesByClass(class_name) if scan is not None else []
+        return next((node for node in nodes if self.scan_of(node) is scan), None)
+
+    def add(self, scan: Scan, class_name: str, name: str) -> Node:
+        node = slicer.mrmlScene.AddNewNodeByClass(class_name, slicer.mrmlScene.GenerateUniqueName(name))
+        node.CreateDefaultDisplayNodes()
+        node.SetNodeReferenceID(self._role, scan.GetID())
+        self._watch()
+        return node
+
+    def _release(self, *_: object) -> None:
+        for handler in (self._changed, self._defined, self._dropped, self._notify):
+            self.removeObservers(handler)
+        while self._tethers:
+            self._tethers.pop().removeObservers()
+
+    def _watch(self, *_: object) -> None:
+        if slicer.mrmlScene.IsBatchProcessing():
+            return
+        self._release()
+        by_scan: dict[Scan, list[Node]] = {}
+        for node in slicer.util.getNodesByClass("vtkMRMLDisplayableNode"):
+            if (scan := self.scan_of(node)) is not None:
+                by_scan.setdefault(scan, []).append(node)
+                self._observe(node)
+        self._tethers = [Tether(scan, nodes, self._transform_applied) for scan, nodes in by_scan.items()]
+        self._notify()
+
+    def _observe(self, node: Node) -> None:
+        self.addObserver(node, node.DisplayModifiedEvent, self._notify)
+        if node.IsA("vtkMRMLMarkupsNode"):
+            for event in (node.PointModifiedEvent, node.PointRemovedEvent, vtk.vtkCommand.ModifiedEvent):
+                self.addObserver(node, event, self._changed)
+            self.addObserver(node, node.PointEndInteractionEvent, self._dropped)
+            self.addObserver(node, node.PointPositionDefinedEvent, self._defined)
+
+    def _transform_applied(self, node: Node, transform: vtk.vtkAbstractTransform) -> None:
+        if node.IsA("vtkMRMLMarkupsNode"):
+            Points(node).transform_record(transform)
+
+    def _defined(self, node: Node, event: str) -> None:
+        interaction = slicer.app.applicationLogic().GetInteractionNode()
+        if interaction.GetCurrentInteractionMode() == interaction.Place:
+            self._dropped(node, event)
+
+    def _dropped(self, node: Node, _event: str) -> None:
+        """Settles the point under the mouse, unless the user only clicked it."""
+        index, scan = node.GetDisplayNode().GetActiveControlPoint(), self.scan_of(node)
+        corrected = {point.label for point in Points(node).read() if point.status is Status.CORRECTED}
+        if scan is None or not 0 <= index < node.GetNumberOfControlPoints():
+            return
+        label = node.GetNthControlPointLabel(index)
+        if label in corrected and node.GetNthControlPointPositionStatus(index) == node.PositionDefined:
+            node.SetNthControlPointPosition(index, *self._settle(scan, node.GetNthControlPointPosition(index)))
+        for listener in self.pick_listeners:
+            listener(Points(node), label)
+
+    def _changed(self, node: Node, _event: str) -> None:
+        if self._is_showing:
+            return
+        self._is_showing = True
+        try:
+            Points(node).show_statuses()
+        finally:
+            self._is_showing = False
+        self._notify()
+
+    def _notify(self, *_: object) -> None:
+        for listener in self.listeners:
+            listener()

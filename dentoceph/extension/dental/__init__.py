@@ -1,0 +1,1 @@
+"""The DentalLandmarks module: its worker, logic, tooth overlay and panel."""
