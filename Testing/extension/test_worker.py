@@ -1,0 +1,125 @@
+"""Progress, Cancel and every way in which a run can fail."""
+
+import stat
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+import slicer
+from slicer_host import host
+from user import REPOSITORY, scripted_worker
+
+from dentoceph.extension import torch_install
+
+
+def start_hanging(user):
+    user.start_detect("hang")
+    host.wait_until(lambda: user.message == "Numbering the teeth")
+
+
+def test_progress_shows_and_cancel_loses_nothing(user, model, temporary_folder):
+    user.drag("UR1O")
+    before = user.export()
+    start_hanging(user)
+    assert (user.ui.progressBar.value, user.ui.detectButton.enabled) == (50, False)
+    (folder,) = temporary_folder.iterdir()
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    user.ui.cancelButton.click()
+    assert (user.message, folder.exists()) == ("Detection was cancelled.", False)
+    assert user.export() == before
+    user.detect("shifted")
+    assert user.export().model_version == "shifted"
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "sentence"),
+    [
+        ("refuse", "This mesh is no jaw \N{EN DASH} it has no teeth."),
+        ("raise", "The detector stopped unexpectedly (MemoryError: cannot allocate 9 GB)."),
+        ("die", "The detector stopped unexpectedly (memory may have run out)."),
+    ],
+)
+def test_a_failed_run_gives_one_sentence_and_loses_nothing(user, model, behaviour, sentence):
+    user.drag("UR1O")
+    before = user.export()
+    user.detect(behaviour)
+    assert user.message == sentence
+    assert user.export() == before
+
+
+def test_a_worker_that_cannot_start_is_reported(user):
+    user.load_stl()
+    user.panel.logic.runner.command = [str(user.folder / "PythonSlicer")]
+    user.ui.detectButton.click()
+    user.wait()
+    assert user.message.startswith("The detector could not be started")
+    assert user.ui.detectButton.enabled
+
+
+def test_a_worker_that_outlives_its_launcher_stops_when_its_folder_goes(user, tmp_path):
+    request = tmp_path / "request.npz"
+    user.panel.logic.make_request(user.load_stl()).save(request)
+    with subprocess.Popen([*scripted_worker("hang"), tmp_path], cwd=REPOSITORY, stdout=subprocess.PIPE) as worker:
+        assert b"Numbering" in worker.stdout.readline()
+        request.unlink()
+        assert worker.wait(10) == 1
+
+
+def test_the_model_may_be_deleted_during_a_run(user):
+    model, other = user.load_stl(), user.load_stl("other")
+    user.start_detect()
+    slicer.mrmlScene.RemoveNode(other)
+    user.wait()
+    assert (user.panel.scan, user.points) == (model, None)
+    assert user.message == "other was removed while the detector ran."
+
+
+def test_closing_the_scene_cancels_a_run(user):
+    user.load_stl()
+    start_hanging(user)
+    host.scene.close()
+    assert not user.ui.progressRow.visible
+    assert not user.ui.detectButton.enabled
+
+
+def test_an_empty_model_is_refused(user):
+    slicer.mrmlScene.AddNewNodeByClass("vtkMRMLModelNode", "Empty")
+    user.detect()
+    assert user.message == "Empty has no surface."
+
+
+def fail_to_download():
+    raise subprocess.CalledProcessError(1, "pip")
+
+
+@pytest.mark.parametrize(
+    ("install", "sentence"),
+    [
+        (lambda: "torch", ""),
+        (lambda: None, "Detection needs PyTorch: click Detect again to install it."),
+        (
+            fail_to_download,
+            "PyTorch could not be installed: check the connection, restart Slicer and click Detect again.",
+        ),
+    ],
+    ids=["accepted", "declined", "failed"],
+)
+def test_detect_offers_to_install_torch(user, monkeypatch, install, sentence):
+    class PyTorchUtilsLogic:
+        def installTorch(self, askConfirmation, torchVersionRequirement):
+            assert (askConfirmation, torchVersionRequirement) == (True, ">=2.1.2")
+            return install()
+
+    monkeypatch.setattr(torch_install, "find_spec", lambda _name: None)
+    monkeypatch.setitem(sys.modules, "PyTorchUtils", SimpleNamespace(PyTorchUtilsLogic=PyTorchUtilsLogic))
+    user.load_stl()
+    user.detect()
+    assert (user.message, user.points is None) == (sentence, bool(sentence))
+
+
+def test_without_the_pytorch_extension_detect_names_it(user, monkeypatch):
+    monkeypatch.setattr(torch_install, "find_spec", lambda _name: None)
+    user.load_stl()
+    user.detect()
+    assert "install the PyTorch extension" in user.message

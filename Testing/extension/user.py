@@ -1,0 +1,102 @@
+"""What a user does with the DentalLandmarks panel and the 3D view."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import slicer
+import vtk
+from slicer_host import host
+
+from dentoceph.extension.dental.logic import WORKER_MODULE
+from dentoceph.extension.runner import worker_command
+from dentoceph.landmarks.files import read_csv
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+CENTRE_LPS, RADIUS_MM = np.array([12.0, -25.0, -70.0]), 80.0
+"""The scan is a cap of this sphere, so that any point's distance from the surface is known."""
+
+
+def real_worker():
+    """The product's command, with this interpreter in the place of PythonSlicer."""
+    return [sys.executable, *worker_command(WORKER_MODULE)[1:]]
+
+
+def scripted_worker(behaviour):
+    return [sys.executable, str(Path(__file__).with_name("scripted_worker.py")), behaviour]
+
+
+def height_mm(position_lps):
+    return np.linalg.norm(position_lps - CENTRE_LPS) - RADIUS_MM
+
+
+class User:
+    def __init__(self, panel, folder):
+        self.panel, self.ui, self.folder = panel, panel.ui, folder
+
+    def load_stl(self, name="Müller upper"):
+        cap = vtk.vtkSphereSource(center=CENTRE_LPS, radius=RADIUS_MM, end_phi=25)
+        cap.SetThetaResolution(90)
+        cap.SetPhiResolution(16)
+        writer = vtk.vtkSTLWriter(file_name=str(self.folder / f"{name}.stl"), file_type=vtk.VTK_BINARY)
+        writer.SetInputData(cap())
+        writer.Write()
+        model = host.scene.load_model(self.folder / f"{name}.stl")
+        self.ui.scanSelector.setCurrentNodeID(model.GetID())
+        return model
+
+    def start_detect(self, behaviour="plain"):
+        self.panel.logic.runner.command = scripted_worker(behaviour)
+        assert self.ui.detectButton.enabled
+        self.ui.detectButton.click()
+
+    def wait(self, timeout_s=60):
+        host.wait_until(lambda: not self.ui.progressRow.visible, timeout_s)
+
+    def detect(self, behaviour="plain"):
+        self.start_detect(behaviour)
+        self.wait()
+
+    @property
+    def message(self):
+        return self.ui.messageLabel.text if self.ui.messageLabel.visible else ""
+
+    @property
+    def points(self):
+        return self.panel.logic.points(self.panel.scan)
+
+    def rows(self):
+        table = self.ui.table
+        return {table.item(row, 0).text(): table.item(row, 1).text() for row in range(table.rowCount)}
+
+    def select(self, label):
+        self.ui.table.setCurrentCell(list(self.rows()).index(label), 0)
+
+    def world_ras(self, label):
+        return np.array(self.points.node.GetNthControlPointPositionWorld(self.points.index(label)))
+
+    def drag(self, label, offset_ras=(2, 3, 0)):
+        host.view.drag(self.world_ras(label), self.world_ras(label) + offset_ras)
+
+    def delete(self, label):
+        host.view.hover(self.world_ras(label))
+        host.view.press("Delete")
+
+    def export(self):
+        path = self.folder / "points.csv"
+        path.unlink(missing_ok=True)
+        host.answers.append(path)
+        self.ui.exportButton.click()
+        return read_csv(path)
+
+    def add_transform(self, vtk_transform):
+        node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode", "Bite")
+        node.SetMatrixTransformToParent(vtk_transform.GetMatrix())
+        return node
+
+    def reopen_scene(self):
+        host.scene.save(self.folder / "case.mrb")
+        host.scene.close()
+        assert self.rows() == {}
+        host.scene.load(self.folder / "case.mrb")
+        slicer.app.processEvents()

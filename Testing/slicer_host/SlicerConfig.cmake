@@ -1,0 +1,16 @@
+# Stands in for Slicer's CMake package: installs the listed files into one folder, as Slicer does.
+set(Slicer_USE_FILE ${CMAKE_BINARY_DIR}/nothing.cmake)
+set(Slicer_EXTENSION_GENERATE_CONFIG ${Slicer_USE_FILE})
+set(Slicer_EXTENSION_CPACK ${Slicer_USE_FILE})
+file(WRITE ${Slicer_USE_FILE} "")
+
+function(slicerMacroBuildScriptedModule)
+  cmake_parse_arguments(MODULE "WITH_GENERIC_TESTS" "NAME" "SCRIPTS;RESOURCES" ${ARGN})
+  foreach(file ${MODULE_SCRIPTS} ${MODULE_RESOURCES})
+    if(IS_ABSOLUTE ${file} OR file MATCHES "^\\.\\./")
+      message(FATAL_ERROR "Slicer would leave ${file} out of the package")
+    endif()
+    get_filename_component(folder ${file} DIRECTORY)
+    install(FILES ${file} DESTINATION qt-scripted-modules/${folder})
+  endforeach()
+endfunction()

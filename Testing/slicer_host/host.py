@@ -1,0 +1,95 @@
+"""Puts `qt` and the application's part of `slicer` in place, and opens modules."""
+
+import importlib.util
+import sys
+import time
+from functools import cached_property
+from types import ModuleType, SimpleNamespace
+
+import slicer
+from PySide6 import QtCore, QtGui, QtWidgets
+
+from slicer_host import stand_ins
+from slicer_host.allowed import ALLOWED
+from slicer_host.pythonqt import ClassProxy, Proxy, unwrap
+from slicer_host.scene import Scene
+from slicer_host.view import ThreeDView
+
+
+class Host:
+    def __init__(self):
+        self.answers = []
+        """What the user will answer in the next dialogs: a file name, or True for OK and False for Cancel."""
+        self.questions = []
+        """The text of each message box so far, or the name that a file dialog suggested."""
+        self._qt_application = QtWidgets.QApplication([])
+        self.scene = Scene()
+        sys.modules["qt"] = self._qt_module()
+        self._complete_slicer()
+
+    @cached_property
+    def view(self):
+        return ThreeDView(self.scene)
+
+    def load_module(self, path):
+        """Imports an entry file and starts its module, as Slicer does at start-up."""
+        specification = importlib.util.spec_from_file_location(path.stem, path)
+        module = importlib.util.module_from_spec(specification)
+        specification.loader.exec_module(module)
+        module.instance = getattr(module, path.stem)(SimpleNamespace(path=str(path)))
+        unwrap(slicer.app).startupCompleted.emit()
+        return module
+
+    def open_panel(self, module):
+        parent = QtWidgets.QWidget()
+        parent.setLayout(QtWidgets.QVBoxLayout())
+        panel = getattr(module, f"{module.__name__}Widget")(Proxy(parent))
+        panel.setup()
+        parent.show()
+        return panel
+
+    def close_panel(self, panel):
+        panel.cleanup()
+        unwrap(panel.parent).deleteLater()
+        self._qt_application.sendPostedEvents(None, QtCore.QEvent.DeferredDelete)
+
+    def choose(self, combo_box, text):
+        """Picks an entry as a user does."""
+        native = unwrap(combo_box)
+        assert native.isEnabled()
+        native.setCurrentIndex(native.findText(text))
+        native.activated.emit(native.currentIndex())
+
+    def wait_until(self, condition, timeout_s=60):
+        deadline = time.monotonic() + timeout_s
+        self._qt_application.processEvents()
+        while not condition():
+            assert time.monotonic() < deadline, f"Still waiting after {timeout_s} s"
+            time.sleep(0.01)
+            self._qt_application.processEvents()
+
+    def _answer(self, question):
+        self.questions.append(question)
+        assert self.answers, f"An unexpected dialog: {question}"
+        return self.answers.pop(0)
+
+    def _qt_module(self):
+        qt = ModuleType("qt")
+        for source in (QtCore, QtGui, QtWidgets, stand_ins):
+            vars(qt).update({name: ClassProxy(getattr(source, name)) for name in ALLOWED if hasattr(source, name)})
+        qt.QFileDialog = SimpleNamespace(
+            getSaveFileName=lambda _parent, _title, suggestion, _filter, /: str(self._answer(suggestion))
+        )
+        return qt
+
+    def _complete_slicer(self):
+        for name in dir(slicer.util):  # the wheel copies these into `slicer`; the desktop does not
+            if getattr(getattr(slicer, name, None), "__module__", None) == slicer.util.__name__:
+                delattr(slicer, name)
+        buttons = sys.modules["qt"].QMessageBox
+        slicer.util.messageBox = lambda text, **_: buttons.Ok if self._answer(text) else buttons.Cancel
+        slicer.mrmlScene = self.scene.mrml
+        slicer.app = Proxy(stand_ins.qSlicerApplication(self))
+        slicer.modules = SimpleNamespace(models=SimpleNamespace(logic=lambda: self.scene.logics["Models"]))
+        bases = sys.modules["slicer.ScriptedLoadableModule"] = ModuleType("slicer.ScriptedLoadableModule")
+        vars(bases).update({name: base for name, base in vars(stand_ins).items() if name.startswith("Scripted")})
