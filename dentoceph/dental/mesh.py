@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from scipy.spatial import cKDTree
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 from vtkmodules.vtkCommonCore import reference, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCellLocator
@@ -86,6 +88,15 @@ class Mesh:
         edges = csr_matrix((np.ones(self.faces.size), ends), shape=(len(self.vertices),) * 2)
         return edges + edges.T
 
+    def faces_near(self, points: np.ndarray, distance_mm: float) -> np.ndarray:
+        """The faces that may reach within `distance_mm` of one of the points (N, 3)."""
+        tree, reach = cKDTree(points), distance_mm + 2 / 3 * self.longest_edges
+        # A bound on the search is what makes it quick, and only a few long faces need a wide one.
+        distances = tree.query(self.centroids, distance_upper_bound=distance_mm + 1)[0]
+        long = reach > distance_mm + 1
+        distances[long] = tree.query(self.centroids[long])[0]
+        return np.flatnonzero(distances <= reach)
+
     def keep_faces(self, keep: np.ndarray) -> "Mesh":
         """The chosen faces, without the vertices that they do not use."""
         faces = self.faces[keep]
@@ -99,8 +110,9 @@ class Mesh:
         locator.SetDataSet(self.to_polydata())
         locator.BuildLocator()
         closest, faces = np.zeros((len(points), 3)), np.zeros(len(points), np.int64)
-        face, part, squared_distance = reference(0), reference(0), reference(0.0)
+        face: Any = reference(0)  # vtk's stubs do not know its references
+        unused: Any = reference(0), reference(0.0)
         for index, point in enumerate(points):
-            locator.FindClosestPoint(point, closest[index], face, part, squared_distance)
+            locator.FindClosestPoint(point, closest[index], face, *unused)
             faces[index] = face.get()
         return closest, faces

@@ -1,15 +1,19 @@
 """Shaded pictures of a mesh with labelled points. Drawn without OpenGL, so they work on any machine."""
 
 import colorsys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from dentoceph.dental.cells import sample_surface
+from dentoceph.dental.detection import Detection
 from dentoceph.dental.mesh import Mesh, unit
+from dentoceph.landmarks.dental import BY_LABEL
+from dentoceph.landmarks.landmark_set import Status
 
 Colour = tuple[int, int, int]
+UNSURE = (255, 90, 0)
 GUM, LIGHT = (0.78, 0.72, 0.72), unit(np.array([-0.35, 0.45, 0.82]))
 
 
@@ -24,9 +28,9 @@ def draw_mesh(
     face_fdi: np.ndarray,
     marks: Mapping[str, tuple[np.ndarray, Colour]],
     pixels_per_mm: float,
-    names: bool = True,
+    named: Collection[str] = (),
 ) -> Image.Image:
-    """The view down the z axis, with y upwards. `marks` gives each named point's position and colour."""
+    """The view down the z axis, with y upwards. `marks` gives each point's position and colour."""
     low, high = mesh.vertices.min(axis=0) - 1.5, mesh.vertices.max(axis=0) + 1.5
     width, height = np.ceil((high - low)[:2] * pixels_per_mm).astype(int)
 
@@ -44,9 +48,24 @@ def draw_mesh(
     for name, (position, colour) in marks.items():
         x, y = to_pixels(position)
         pen.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
-        if names:
+        if name in named:
             pen.text((x, y - radius), name, "black", anchor="mb", stroke_width=1, stroke_fill="white")
     return image
+
+
+def draw_detection(mesh: Mesh, detection: Detection, pixels_per_mm: float = 16, names: bool = True) -> Image.Image:
+    """The biting surfaces, front teeth at the top. Uncertain points are orange; contacts are green and unnamed."""
+    marks = {}
+    for point in detection.landmarks:
+        if point.position_lps is not None:
+            colour = (0, 140, 0) if BY_LABEL[point.label].is_contact else (0, 70, 220)
+            marks[point.label] = (
+                detection.axes @ point.position_lps,
+                UNSURE if point.status is Status.UNCERTAIN else colour,
+            )
+    named = [label for label in marks if names and not BY_LABEL[label].is_contact]
+    face_fdi = np.median(detection.vertex_fdi[mesh.faces], axis=1).astype(int)
+    return draw_mesh(mesh.moved(np.zeros(3), detection.axes), face_fdi, marks, pixels_per_mm, named)
 
 
 def tile(images: list[Image.Image], columns: int) -> Image.Image:

@@ -17,6 +17,7 @@ from dentoceph.extension.points import Points
 from dentoceph.extension.protocol import Message
 from dentoceph.extension.runner import worker_command
 from dentoceph.landmarks.dental import JAWS, Jaw, jaw_landmarks
+from dentoceph.samples import DENTAL_SAMPLE
 
 WORKER_MODULE = "dentoceph.extension.dental.worker"
 
@@ -42,8 +43,6 @@ class DentalLandmarksLogic(LandmarkLogic):
 
     def load_sample(self) -> Model:
         """The node gets no file name, so that saving the scene cannot overwrite the bundled file."""
-        from dentoceph.samples import DENTAL_SAMPLE
-
         mesh = read_mesh(DENTAL_SAMPLE)
         model = slicer.modules.models.logic().AddModel(smooth_shaded(Mesh(mesh.vertices * _FLIP, mesh.faces)))
         model.SetName(slicer.mrmlScene.GenerateUniqueName(DENTAL_SAMPLE.stem))

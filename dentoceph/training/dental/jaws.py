@@ -9,6 +9,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 from dentoceph.dental.mesh import Mesh, unit
+from dentoceph.dental.partitions import at_positive_x
 from dentoceph.landmarks.dental import BY_LABEL, Jaw, mirrored_label, mirrored_tooth
 
 LABELS = Path(__file__).parent / "labels"
@@ -56,11 +57,6 @@ class LabelledJaw:
 
 def patient_of(name: str) -> str:
     return name.rsplit("_", 1)[0]
-
-
-def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
-    """In the arch frame, x points to the patient's left for an upper jaw and right for a lower one."""
-    return np.asarray(fdi // 10 % 2 == 0)
 
 
 def read_jaw(path: Path) -> LabelledJaw:

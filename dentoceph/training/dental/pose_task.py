@@ -40,7 +40,9 @@ def _view(points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, 
 def pose_losses(network: PoseNet, examples: Sequence[np.ndarray], random: np.random.Generator) -> dict[str, Tensor]:
     device = next(network.parameters()).device
     views = [_view(examples[index], random) for index in random.integers(len(examples), size=BATCH)]
-    pictures, truth = (torch.tensor(np.stack(part), dtype=torch.float32, device=device) for part in zip(*views, strict=True))
+    pictures, truth = (
+        torch.tensor(np.stack(part), dtype=torch.float32, device=device) for part in zip(*views, strict=True)
+    )
     guess = network(pictures)
     up, forward, centre = truth.split(3, dim=1)
     facing = functional.binary_cross_entropy_with_logits(guess.facing, ((up[:, 2] - 0.4) / 0.55).clamp(0, 1))

@@ -14,8 +14,9 @@ from dentoceph.dental.graph import CellGraph
 from dentoceph.dental.mesh import MIRROR
 from dentoceph.dental.networks.batch import make_batch
 from dentoceph.dental.networks.meshsegnet import GINGIVA, KINDS, PRIMARY, MeshSegNet
+from dentoceph.dental.partitions import at_positive_x
 from dentoceph.dental.segmentation import arch_graph
-from dentoceph.training.dental.jaws import LabelledJaw, at_positive_x
+from dentoceph.training.dental.jaws import LabelledJaw
 from dentoceph.training.dental.losses import generalised_dice
 from dentoceph.training.dental.variants import random_tilt
 
@@ -54,7 +55,9 @@ def teeth_losses(
     network: MeshSegNet, examples: Sequence[TeethExample], random: np.random.Generator
 ) -> dict[str, Tensor]:
     device = next(network.parameters()).device
-    graphs, truths = zip(*(_drawn(examples[i], random) for i in random.integers(len(examples), size=BATCH)), strict=True)
+    graphs, truths = zip(
+        *(_drawn(examples[i], random) for i in random.integers(len(examples), size=BATCH)), strict=True
+    )
     maps = network(make_batch(graphs, network.config, device))
     truth = torch.tensor(np.vstack(truths), dtype=torch.float32, device=device)
     logits, sides, upper, offsets = maps

@@ -3,8 +3,9 @@
 import numpy as np
 
 from dentoceph.dental.mesh import MIRROR
+from dentoceph.dental.partitions import at_positive_x
 from dentoceph.training.dental.augment import additions, scanning, teeth
-from dentoceph.training.dental.jaws import LabelledJaw, at_positive_x
+from dentoceph.training.dental.jaws import LabelledJaw
 
 LOSS_ODDS = np.array([1.0, 1.6, 1.0, 1.4, 1.8, 2.2, 1.6, 1.0])
 """How likely each tooth, from the central incisor to the wisdom tooth, is to be the missing one."""

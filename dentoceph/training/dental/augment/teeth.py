@@ -9,8 +9,9 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from dentoceph.dental.mesh import Mesh, unit
+from dentoceph.dental.partitions import at_positive_x
 from dentoceph.landmarks.dental import BY_LABEL
-from dentoceph.training.dental.jaws import LabelledJaw, at_positive_x
+from dentoceph.training.dental.jaws import LabelledJaw
 
 Motion = tuple[np.ndarray, np.ndarray]
 """A matrix (3, 3) about the crown's centre, then a shift (3,)."""
@@ -98,7 +99,7 @@ def malocclude(jaw: LabelledJaw, random: np.random.Generator) -> LabelledJaw:
     """Turns, tips, resizes and shifts every tooth a little, and a few a lot."""
     motions = {}
     for number in jaw.teeth:
-        amount = 3.0 if number % 10 < 6 and random.random() < 0.12 else 0.7
+        amount = random.choice([0.7, 2.5, 5.0], p=(0.8, 0.16, 0.04) if number % 10 < 6 else (0.92, 0.08, 0))
         turn = Rotation.from_rotvec(random.normal(0, amount, 3) * (3, 3, 6), degrees=True).as_matrix()
         outwards = unit(jaw.crown_centre(number) * (1, 1, 0) + (0, 10, 0))
         shift = amount * (random.normal(0, 0.55) * outwards + (0, 0, random.normal(0, 0.35)))

@@ -24,7 +24,7 @@ def picture(jaw: LabelledJaw) -> Image.Image:
     """The crowns alone, with each suffix in its own colour, so that a swap shows."""
     jaw = in_arch_frame(jaw)
     marks = {label: (point, COLOURS[BY_LABEL[label].suffix]) for label, point in jaw.points.items()}
-    image = draw_mesh(jaw.mesh.keep_faces(jaw.fdi > 0), jaw.fdi[jaw.fdi > 0], marks, 10, names=False)
+    image = draw_mesh(jaw.mesh.keep_faces(jaw.fdi > 0), jaw.fdi[jaw.fdi > 0], marks, 10)
     lines = [jaw.name, *(f"no {label}" for label in sorted(jaw.absent))]
     ImageDraw.Draw(image).text(tuple(np.array(image.size) // 2), "\n".join(lines), "black", anchor="mm", font_size=18)
     return image

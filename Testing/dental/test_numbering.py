@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from dentoceph.dental.cells import Cells
+from dentoceph.dental.networks.meshsegnet import KINDS, PRIMARY
+from dentoceph.dental.numbering import UNNUMBERED, number_teeth
+from dentoceph.dental.segmentation import Segmentation
+from dentoceph.dental.uncertainty import Calibration, Evidence
+
+CELLS = 80
+
+
+def row_of_teeth(*chances, upper=0.99):
+    """Crowns 9 mm apart at positive x. Each of `chances` maps kinds of tooth to their probability."""
+    centres = np.repeat([(10.0, -9.0 * index, 0.0) for index in range(len(chances))], CELLS, axis=0)
+    kinds = np.repeat([[crown.get(kind, 0.0) for kind in range(KINDS)] for crown in chances], CELLS, axis=0)
+    votes, ones = centres + np.random.default_rng(0).normal(0, 0.4, centres.shape), np.ones(len(centres))
+    return Segmentation(Cells(centres, centres, ones, ones), kinds, 0.999 * ones, upper * ones, votes)
+
+
+def test_a_molar_behind_one_premolar_stays_a_molar():
+    numbering = number_teeth(row_of_teeth({3: 1}, {5: 1}, {6: 1}, {7: 1}, {8: 1}))
+    assert numbering.fdi[::CELLS].tolist() == [23, 25, 26, 27, 28]
+    assert min(numbering.confidence.values()) > 0.95
+
+
+def test_two_claims_to_one_number_get_different_numbers_and_both_are_doubted():
+    numbering = number_teeth(row_of_teeth({3: 1}, {4: 0.95, 5: 0.05}, {4: 0.6, 5: 0.4}))
+    assert numbering.fdi[::CELLS].tolist() == [23, 24, 25]
+    assert [tooth for tooth, confidence in numbering.confidence.items() if confidence < 0.9] == [24, 25]
+
+
+def test_a_primary_tooth_gets_no_number():
+    numbering = number_teeth(row_of_teeth({PRIMARY: 0.9, 5: 0.1}, {6: 1}))
+    assert numbering.fdi[::CELLS].tolist() == [UNNUMBERED, 26]
+
+
+def test_doubt_about_the_jaw_is_doubt_about_every_tooth_until_the_user_names_it():
+    segmentation = row_of_teeth({3: 1}, {4: 1}, upper=0.6)
+    assert number_teeth(segmentation).confidence == pytest.approx({23: 0.6, 24: 0.6})
+    assert number_teeth(segmentation, "lower").confidence == pytest.approx({43: 1, 44: 1}, abs=0.01)
+
+
+@pytest.mark.parametrize(("presence", "tooth", "expected_mm"), [(1, 1, 0.4), (0.6, 1, 3.0), (1, 0.6, 7.0)])
+def test_a_sharp_point_on_a_doubtful_tooth_or_cusp_is_not_sure(presence, tooth, expected_mm):
+    calibration = Calibration([np.log(2), 1, 0, 0, 0], limit_mm=1.0)
+    assert calibration.uncertainty_mm(Evidence(0.2, 0.1, 0.0, 0.0, presence, tooth)) == pytest.approx(expected_mm)

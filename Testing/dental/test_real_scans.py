@@ -1,0 +1,60 @@
+"""The shipped networks on real scans. The full figures come from `dentoceph.training.dental.evaluation`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dentoceph import Status
+from dentoceph.dental.mesh_files import read_mesh
+from dentoceph.training.dental.augment.additions import add_base, add_brackets
+from dentoceph.training.dental.augment.teeth import extract, extract_and_close
+from dentoceph.training.dental.evaluation.scoring import score
+from dentoceph.training.dental.evaluation.trials import Trials
+from dentoceph.training.dental.train import read_jaws
+
+
+@pytest.fixture(scope="module")
+def held_back(dental_data):
+    """A validation jaw with both wisdom teeth."""
+    return read_jaws([dental_data / "train" / "iosseg080_lower.vtp"])[0]
+
+
+def outcomes(detector, jaws):
+    trials = Trials(detector)
+    return [outcome for jaw in jaws for outcome in score(jaw, trials.detect(jaw.mesh))]
+
+
+def test_test_jaws_in_random_poses_meet_the_accuracy_target(detector, dental_data):
+    scored = outcomes(detector, read_jaws(sorted(dental_data.glob("test/*.vtp"))[::5]))
+    assert np.mean([o.error_mm for o in scored if o.error_mm is not None]) < 0.40
+    assert np.mean([o.status is Status.ABSENT for o in scored if o.exists]) < 0.02
+    assert np.mean([o.status is Status.UNCERTAIN for o in scored]) < 0.15
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda jaw: extract(extract(jaw, 36), 42),
+        lambda jaw: extract_and_close(extract_and_close(jaw, 34), 44),
+        lambda jaw: add_base(add_brackets(jaw, np.random.default_rng(0)), np.random.default_rng(0)),
+        lambda jaw: replace(jaw, mesh=jaw.mesh.keep_faces(jaw.fdi > 0), fdi=jaw.fdi[jaw.fdi > 0]),
+    ],
+    ids=["open gaps", "closed gaps", "base and brackets", "crowns alone"],
+)
+def test_missing_teeth_are_absent_and_the_rest_keep_their_numbers(detector, held_back, change):
+    scored = outcomes(detector, [change(held_back)])
+    assert all(o.status is Status.ABSENT for o in scored if o.tooth_missing)
+    assert all(o.on_named_tooth for o in scored if o.exists and o.landmark.is_cusp)
+
+
+def test_a_cast_with_six_teeth_gets_points_on_six(detector, dental_data):
+    detection = detector.detect(read_mesh(dental_data / "raw" / "cast_six_teeth_upper.ply"))
+    assert detection.jaw == "upper"
+    assert len({label[:3] for label in detection.landmarks.positions_lps()}) == 6
+
+
+@pytest.mark.parametrize(("jaw", "count"), [("upper", 60), ("lower", 64)])
+def test_a_full_resolution_cast_gets_all_its_points(detector, dental_data, jaw, count):
+    detection = detector.detect(read_mesh(dental_data / "raw" / f"bite_{jaw}.ply"))
+    assert (detection.jaw, len(detection.landmarks.positions_lps())) == (jaw, count)

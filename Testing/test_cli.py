@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import dentoceph
+from dentoceph.cli import main
+from dentoceph.landmarks.files import read_csv
+from dentoceph.samples import DENTAL_SAMPLE
+
+
+def test_detect_writes_what_python_returns(tmp_path):
+    command = [sys.executable, "-m", "dentoceph", "detect", DENTAL_SAMPLE, "-o", tmp_path / "points.csv"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("Upper jaw:")
+    assert done.stderr == ""
+    written, returned = read_csv(tmp_path / "points.csv"), dentoceph.detect(DENTAL_SAMPLE)
+    assert written.model_version == returned.model_version != ""
+    for label, position in returned.positions_lps().items():
+        assert written[label].position_lps == pytest.approx(position, abs=0.01)
+
+
+def test_the_demo_writes_a_table_and_a_picture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["demo"]) == 0
+    assert len(read_csv(tmp_path / "dentoceph-demo" / "dental.csv").positions_lps()) == 60
+    with Image.open(tmp_path / "dentoceph-demo" / "dental.png") as picture:
+        assert len(picture.getcolors(100_000)) > 500
+
+
+@pytest.mark.parametrize(
+    ("scan", "output", "cause"),
+    [("none.stl", "a.csv", "none.stl"), (DENTAL_SAMPLE, "a.xlsx", ".csv"), (DENTAL_SAMPLE, "none/a.csv", "folder")],
+)
+def test_a_failure_is_one_line_and_no_file(tmp_path, capsys, scan, output, cause):
+    assert main(["detect", str(tmp_path / scan), "-o", str(tmp_path / output)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_detection_imports_nothing_that_slicer_lacks_and_no_training_code():
+    code = "import sys, dentoceph.dental.detector; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"PIL", "dentoceph.training", "dentoceph.extension"} & set(modules)

@@ -1,0 +1,69 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from dentoceph.dental.detector import DentalDetector
+from dentoceph.dental.model import read_model
+from dentoceph.dental.uncertainty import Calibration, Evidence
+from dentoceph.training import loop
+from dentoceph.training.dental.__main__ import main
+from dentoceph.training.dental.calibration import fit_radius
+from dentoceph.training.dental.losses import adaptive_wing, generalised_dice
+
+
+def test_adaptive_wing_has_the_published_values_and_no_step_at_theta():
+    losses = adaptive_wing(torch.tensor([0.25, 0.7, 0.4999, 0.5001]), torch.tensor([0.0, 1.0, 0.0, 0.0]))
+    assert losses[:2].tolist() == pytest.approx([14 * math.log1p(0.25**2.1), 14 * math.log1p(0.3**1.1)], rel=1e-4)
+    assert losses[2].item() == pytest.approx(losses[3].item(), abs=0.01)
+
+
+def test_generalised_dice_minds_a_small_class():
+    truth = torch.nn.functional.one_hot(torch.tensor([0] * 90 + [1] * 10), 3).float()
+    assert generalised_dice(truth, truth).item() == pytest.approx(0, abs=1e-6)
+    assert generalised_dice(truth[[0] * 100], truth).item() > 0.8
+
+
+def test_the_fitted_radius_holds_nine_errors_in_ten():
+    random = np.random.default_rng(0)
+    sizes = random.lognormal(-1.5, 0.6, 3000)
+    observed = [(Evidence(size, *random.uniform(0.1, 0.3, 3), 1, 1), size * random.chisquare(3)) for size in sizes]
+    calibration = Calibration(fit_radius(observed[:2000]), 1.0)
+    held = [error <= calibration.uncertainty_mm(evidence) for evidence, error in observed[2000:]]
+    assert np.mean(held) == pytest.approx(0.9, abs=0.03)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+
+    def train(checkpoint, killed_after=math.inf):
+        torch.manual_seed(0)
+        network, calls = torch.nn.Sequential(torch.nn.Linear(4, 8), torch.nn.Linear(8, 1)), []
+
+        def losses(random):
+            calls.append(network.training)
+            if sum(calls) > killed_after:
+                raise KeyboardInterrupt
+            x = torch.tensor(random.normal(size=(32, 4)), dtype=torch.float32)
+            return {"loss": (network(x)[:, 0] - x.sum(dim=1)).square().mean()}
+
+        loop.fit(network, losses, losses, 40, 0.1, checkpoint)
+        return network.state_dict(), sum(calls), losses(np.random.default_rng(9))["loss"].item()
+
+    whole, _, loss = train(tmp_path / "whole.pt")
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "killed.pt", killed_after=15)
+    resumed, steps, _ = train(tmp_path / "killed.pt")
+    assert loss < 0.1
+    assert steps == 25
+    torch.testing.assert_close(resumed, whole, atol=0, rtol=0)
+
+
+def test_the_command_trains_all_four_networks_into_a_model_folder(dental_data, tmp_path):
+    (tmp_path / "data" / "train").mkdir(parents=True)
+    for path in sorted(dental_data.glob("train/iosseg*_lower.vtp"))[:4]:
+        (tmp_path / "data" / "train" / path.name).symlink_to(path)
+    main([str(tmp_path / "data"), str(tmp_path / "run"), "--budget", "0.0002"])
+    assert {path.stem for path in (tmp_path / "run").glob("*.pt")} == {"pose", "teeth", "coarse", "fine"}
+    assert DentalDetector(read_model(tmp_path / "run" / "model")).model.version not in ("", read_model().version)

@@ -1,0 +1,5 @@
+import sys
+
+from dentoceph.cli import main
+
+sys.exit(main())

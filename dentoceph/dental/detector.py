@@ -1,0 +1,102 @@
+"""From a mesh, as the scanner wrote it, to the landmarks of its jaw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.spatial import cKDTree
+
+from dentoceph.dental.cells import Cells, make_cells
+from dentoceph.dental.cleaning import facing_outwards, welded
+from dentoceph.dental.detection import Detection
+from dentoceph.dental.locating import locate
+from dentoceph.dental.mesh import Mesh
+from dentoceph.dental.model import DentalModel, read_model
+from dentoceph.dental.numbering import UNNUMBERED, Numbering, number_teeth
+from dentoceph.dental.partitions import make_partitions
+from dentoceph.dental.patches import make_patches
+from dentoceph.dental.pose import find_pose
+from dentoceph.dental.refusals import check_size, check_teeth
+from dentoceph.dental.segmentation import arch_graph, segment
+from dentoceph.dental.uncertainty import Evidence
+from dentoceph.landmarks.dental import DentalLandmark, Jaw, jaw_landmarks
+from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
+
+Progress = Callable[[float, str], None]
+LEAST_PRESENCE = 0.3
+"""A cusp is called absent only below this chance: a doubtful point is easier to remove than a missing one to place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What the networks found, before it is judged. Positions are in the mesh's own coordinates."""
+
+    axes: np.ndarray
+    cells: Cells
+    numbering: Numbering
+    positions: dict[DentalLandmark, np.ndarray]
+    evidence: dict[DentalLandmark, Evidence]
+
+
+class DentalDetector:
+    def __init__(self, model: DentalModel | None = None, device: str | None = None) -> None:
+        self.model = model or read_model()
+        self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        self.networks = self.model.networks.to(self.device).eval()
+
+    def detect(self, mesh: Mesh, jaw: Jaw | None = None, progress: Progress | None = None) -> Detection:
+        """`jaw` overrides the one recognised from the shape."""
+        findings = self.find(mesh, jaw, progress or (lambda fraction, message: None))
+        jaw = findings.numbering.jaw
+        landmarks = tuple(self._judge(landmark, findings) for landmark in jaw_landmarks(jaw))
+        numbers = np.append(np.where(findings.numbering.fdi == UNNUMBERED, 0, findings.numbering.fdi), 0)
+        nearest = cKDTree(findings.cells.centres).query(np.nan_to_num(mesh.vertices), distance_upper_bound=1.5)[1]
+        return Detection(LandmarkSet(landmarks, self.model.version), jaw, numbers[nearest], findings.axes)
+
+    @torch.no_grad()
+    def find(self, mesh: Mesh, jaw: Jaw | None, progress: Progress) -> Findings:
+        networks, preset = self.networks, self.networks.preset
+        progress(0.0, "Finding how the jaw lies")
+        mesh = welded(mesh)
+        check_size(mesh)
+        origin, axes = find_pose(networks.pose, mesh, self.device)
+        mesh = facing_outwards(mesh.moved(origin, axes))
+
+        progress(0.35, "Numbering the teeth")
+        graph = arch_graph(make_cells(mesh, preset.teeth.spacing_mm), preset.teeth)
+        numbering = number_teeth(segment(networks.teeth, graph, self.device), jaw)
+        check_teeth(numbering)
+
+        progress(0.55, "Finding the landmarks")
+        partitions = make_partitions(mesh, numbering.jaw, graph.cells, numbering.fdi, preset.coarse)
+        coarse = {mark: e for mark, e in locate(networks.coarse, partitions).items() if e.presence >= LEAST_PRESENCE}
+
+        progress(0.8, "Refining the landmarks")
+        rough = np.array([estimate.position for estimate in coarse.values()])
+        surface = mesh.keep_faces(mesh.faces_near(rough, 3.5))
+        starts = dict(zip(coarse, surface.closest_points(rough)[0], strict=True))
+        fine = locate(networks.fine, make_patches(surface, numbering.jaw, starts, preset.fine))
+        finals = dict(zip(fine, surface.closest_points(np.array([e.position for e in fine.values()]))[0], strict=True))
+
+        evidence = {
+            mark: Evidence(
+                coarse[mark].expected_error_mm,
+                fine[mark].expected_error_mm,
+                coarse[mark].scatter_mm,
+                float(np.linalg.norm(final - coarse[mark].position)),
+                coarse[mark].presence,
+                min(numbering.confidence[tooth] for tooth in mark.teeth),
+            )
+            for mark, final in finals.items()
+        }
+        positions = {mark: origin + final @ axes for mark, final in finals.items()}
+        return Findings(axes, graph.cells.moved(-axes @ origin, axes.T), numbering, positions, evidence)
+
+    def _judge(self, landmark: DentalLandmark, findings: Findings) -> Landmark:
+        if landmark not in findings.positions:
+            return Landmark(landmark.label, None, Status.ABSENT)
+        uncertainty_mm = self.model.calibration.uncertainty_mm(findings.evidence[landmark])
+        status = Status.UNCERTAIN if uncertainty_mm > self.model.calibration.limit_mm else Status.DETECTED
+        x, y, z = findings.positions[landmark].tolist()
+        return Landmark(landmark.label, (x, y, z), status, uncertainty_mm)

@@ -1,0 +1,85 @@
+"""DLLNet (Lang et al. 2021): a segmentation path and a localisation path, joined in an attention heatmap."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from dentoceph.dental.config import NetworkConfig
+from dentoceph.dental.networks.batch import FEATURES, Batch
+from dentoceph.dental.networks.context import OcclusalContext
+from dentoceph.dental.networks.layers import FeatureTransformer, Fusion, GraphModule, mlp
+
+S1, S2, L1, L2 = range(4)
+PEAK_RADIUS_MM = 1.8
+"""Outside training, a position is read from the cells this near the peak, never from between two peaks."""
+
+
+class PointMaps(NamedTuple):
+    """For the K landmarks asked of each of B inputs."""
+
+    heat: Tensor  # (cells, K) H
+    area: Tensor  # (cells, K) S
+    attention: Tensor  # (cells, K) H * S
+    positions: Tensor  # (B, K, 3) millimetres
+    log_errors: Tensor  # (B, K) the logarithm of the expected error in millimetres
+    presence: Tensor  # (B, K) logit that the tooth has the landmark
+
+
+class DLLNet(nn.Module):
+    def __init__(self, config: NetworkConfig, tags: int, landmarks: int) -> None:
+        super().__init__()
+        self.config = config
+        first, second, last = config.first_mlp[-1], config.second_mlp[-1], config.third_mlp[-1]
+        local, third = 2 * config.first_glm[1], config.second_glm[1]
+        self.first_mlp = mlp(FEATURES + tags, *config.first_mlp)
+        self.transformer = FeatureTransformer(first, config.transformer_mlp, config.transformer_head)
+        self.first_glms = nn.ModuleList(GraphModule(first, *config.first_glm, [r]) for r in (S1, L1))
+        self.context = OcclusalContext(local, config) if config.context else None
+        self.second_mlp = mlp(local + sum(config.context[:1]), *config.second_mlp)
+        self.second_glms = nn.ModuleList(GraphModule(second, *config.second_glm, r) for r in ([S1, S2], [L1, L2]))
+        self.squeeze = mlp(2 * third, third)
+        self.fusion = Fusion((first, second, third), config.third_mlp)
+        self.head_maps = nn.Parameter(torch.randn(landmarks, 2, last) * 0.02)
+        self.head_bias = nn.Parameter(torch.full((landmarks, 2), -3.0))
+        self.head_kinds = nn.Parameter(torch.zeros(landmarks, last))
+        self.reader = nn.Sequential(nn.Linear(last + 2, last), nn.ReLU())
+        self.head_points = nn.Linear(last, 5)
+
+    def features(self, batch: Batch) -> Tensor:
+        """F5 (N, C)."""
+        f1 = self.transformer(self.first_mlp(batch.features), batch)
+        local = torch.cat([glm(f1, batch) for glm in self.first_glms], dim=1)
+        f2 = self.second_mlp(local if self.context is None else self.context(local, batch))
+        f3 = self.squeeze(torch.cat([glm(f2, batch) for glm in self.second_glms], dim=1))
+        return self.fusion([f1, f2, f3], batch)
+
+    def forward(self, batch: Batch, asked: Tensor) -> PointMaps:
+        """`asked` (B, K) are the landmarks to find in each input."""
+        f5 = self.features(batch)
+        with torch.autocast(f5.device.type, enabled=False):
+            parts = batch.split(f5.float())
+            weights, biases = self.head_maps[asked].flatten(1, 2), self.head_bias[asked].flatten(1)
+            logits = torch.cat([torch.addmm(b, f, w.T) for f, w, b in zip(parts, weights, biases, strict=True)])
+            heat, area = logits.sigmoid().unflatten(1, (-1, 2)).unbind(2)
+            attention = heat * area
+            masses = batch.split(attention * batch.areas[: len(attention), None] + 1e-12)
+            means = [self._mean(*part) for part in zip(masses, batch.split(batch.centres), parts, strict=True)]
+            positions, summaries, pooled = (torch.stack(part) for part in zip(*means, strict=True))
+            read = self.head_points(self.reader(torch.cat([pooled + self.head_kinds[asked], summaries], dim=2)))
+        return PointMaps(heat, area, attention, positions + 0.3 * read[..., :3], read[..., 3] - 1, 2 * read[..., 4] + 2)
+
+    def _mean(self, mass: Tensor, centres: Tensor, f5: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Under each landmark's mass (n, K): the position (K, 3), the mass and spread (K, 2), and F5 (K, C)."""
+        total = mass.sum(dim=0)
+        shares = mass / total
+        near = shares
+        if not self.training:
+            peaks = centres[mass.argmax(dim=0)]
+            near = shares * ((centres[:, None] - peaks).norm(dim=2) < PEAK_RADIUS_MM)
+            near = near / near.sum(dim=0)
+        positions = near.T @ centres
+        with torch.no_grad():
+            spread = (shares * (centres[:, None] - positions).square().sum(dim=2)).sum(dim=0)
+            summary = torch.stack([total + 0.01, spread + 0.01], dim=1).log()
+        return positions, summary, shares.T @ f5

@@ -1,0 +1,81 @@
+"""From MeshSegNet's answer for each cell to whole teeth, each with a number that no other has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial import cKDTree
+
+from dentoceph.dental.networks.meshsegnet import GINGIVA, PRIMARY
+from dentoceph.dental.partitions import at_positive_x
+from dentoceph.dental.segmentation import Segmentation
+from dentoceph.landmarks.dental import QUADRANTS, Jaw
+
+UNNUMBERED = 99
+"""A primary or an extra tooth."""
+PEAK_MM, VOTE_REACH_MM = 1.2, 3.5
+CLOSEST_CROWNS_MM = np.array([0, 2.6, 2.6, 3.0, 3.6, 3.6, 5.0, 5.0, 5.0, 3.6])
+"""By kind of tooth: two centres nearer than this belong to one crown."""
+LEAST_CROWN_MM2, WHOLE_CROWN_MM2 = 12.0, 35.0
+EXTRA_TOOTH_ODDS = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    jaw: Jaw
+    fdi: np.ndarray  # (N,) for each cell; 0 on gingiva
+    confidence: dict[int, float]
+    """For each numbered tooth, the chance that it is a tooth and has that number."""
+
+
+def find_crowns(segmentation: Segmentation) -> list[np.ndarray]:
+    """The cells of each crown: those whose votes for its centre gather at one peak."""
+    on_teeth = np.flatnonzero(segmentation.kinds[:, GINGIVA] < 0.5)
+    votes, areas = segmentation.crown_centres[on_teeth], segmentation.cells.areas[on_teeth]
+    tree = cKDTree(votes)
+    neighbours = tree.query_ball_point(votes, PEAK_MM)
+    density = np.array([areas[near].sum() for near in neighbours])
+    free, peaks = density > LEAST_CROWN_MM2 / 2, []
+    while free.any():
+        best = int(np.argmax(density * free))
+        near = neighbours[best]
+        peaks.append(np.average(votes[near], axis=0, weights=areas[near]))
+        kind = 1 + segmentation.kinds[on_teeth[near], 1:].sum(axis=0).argmax()
+        free[tree.query_ball_point(peaks[-1], CLOSEST_CROWNS_MM[kind])] = False
+    if not peaks:
+        return []
+    owners = cKDTree(peaks).query(votes, distance_upper_bound=VOTE_REACH_MM)[1]
+    return [on_teeth[owners == peak] for peak in range(len(peaks)) if areas[owners == peak].sum() > LEAST_CROWN_MM2]
+
+
+def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numbering:
+    """The likeliest numbers, by optimal assignment. Order along the arch is not enforced: crowded teeth break it."""
+    crowns = find_crowns(segmentation)
+    fdi = np.zeros(len(segmentation.cells), np.int64)
+    if not crowns:
+        return Numbering(jaw or "upper", fdi, {})
+    areas = segmentation.cells.areas
+    kinds, sides, uppers = (
+        np.array([np.average(values[cells], axis=0, weights=areas[cells]) for cells in crowns])
+        for values in (segmentation.kinds, segmentation.sides, segmentation.upper)
+    )
+    sizes = np.array([areas[cells].sum() for cells in crowns])
+    upper = float(np.average(uppers, weights=sizes))
+    jaw_confidence = 1.0 if jaw else max(upper, 1 - upper)
+    jaw = jaw or ("upper" if upper > 0.5 else "lower")
+
+    numbers = np.array([10 * quadrant + position for quadrant in QUADRANTS[jaw] for position in range(1, 9)])
+    is_tooth = 1 - kinds[:, GINGIVA]
+    kinds = kinds / is_tooth[:, None]
+    chances = kinds[:, numbers % 10] * np.where(at_positive_x(numbers), sides[:, None], 1 - sides[:, None])
+    spare = np.repeat(np.maximum(kinds[:, [PRIMARY]], EXTRA_TOOTH_ODDS), len(crowns), axis=1)
+    wholeness = np.minimum(sizes / WHOLE_CROWN_MM2, 1)
+    costs = -np.log(np.hstack([chances, spare]) + 1e-6) * wholeness[:, None]
+    confidence = {}
+    for row, column in zip(*linear_sum_assignment(costs), strict=True):
+        fdi[crowns[row]] = numbers[column] if column < len(numbers) else UNNUMBERED
+        if column < len(numbers):
+            rival = np.delete(chances[:, column] * wholeness, row).max(initial=0)
+            own = min(chances[row, column], 1 - rival / 2, is_tooth[row] + 0.1, wholeness[row], jaw_confidence)
+            confidence[int(numbers[column])] = float(own)
+    return Numbering(jaw, fdi, confidence)

@@ -1,0 +1,72 @@
+"""The inputs of the first DLLNet: the teeth of each side in the paper's four partitions.
+
+The side at negative x is mirrored, so that one network serves both sides of both jaws.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from dentoceph.dental.cells import Cells, make_cells
+from dentoceph.dental.config import NetworkConfig
+from dentoceph.dental.graph import CellGraph, build_graph
+from dentoceph.dental.mesh import MIRROR, Mesh
+from dentoceph.landmarks.dental import DentalLandmark, Jaw, jaw_landmarks, suffixes
+
+PARTITIONS = ((1, 2, 3), (4, 5), (6,), (7,))
+CHANNELS = [(position, suffix) for position in range(1, 8) for suffix in suffixes("lower", position)]
+"""The network's outputs. An upper tooth has no point that the lower one lacks."""
+MARGIN_MM = 1.3
+LEAST_CELLS = 30
+OTHER_TOOTH, TAGS = 8, 10
+"""A cell is tagged as gingiva (0), one of the partition's teeth (1 to 7) or another tooth; then with the jaw."""
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    graph: CellGraph
+    roles: np.ndarray  # (N,) 0 to OTHER_TOOTH
+    upper: bool
+    landmarks: tuple[DentalLandmark, ...]
+    origin: np.ndarray
+    matrix: np.ndarray
+    """The graph holds matrix @ (point - origin)."""
+
+    def tags(self) -> np.ndarray:
+        return np.column_stack([np.eye(TAGS - 1)[self.roles], np.full(len(self.roles), 2.0 * self.upper - 1)])
+
+    def channels(self) -> list[int]:
+        return [CHANNELS.index((landmark.fdi % 10, landmark.suffix)) for landmark in self.landmarks]
+
+
+def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
+    """In the arch frame, x points to the patient's left for an upper jaw and right for a lower one."""
+    return np.asarray(fdi // 10 % 2 == 0)
+
+
+def make_partitions(mesh: Mesh, jaw: Jaw, teeth: Cells, fdi: np.ndarray, config: NetworkConfig) -> list[Partition]:
+    """`teeth` are the segmented cells and `fdi` their tooth numbers, 0 on gingiva. All lie in the arch frame."""
+    cells = make_cells(mesh, config.spacing_mm, mesh.faces_near(teeth.centres[fdi > 0], MARGIN_MM + 0.5))
+    numbers = fdi[cKDTree(teeth.centres).query(cells.centres)[1]]
+    present = set(fdi.tolist())
+    landmarks = [landmark for landmark in jaw_landmarks(jaw) if present.issuperset(landmark.teeth)]
+    partitions = []
+    for positive in (False, True):
+        for positions in PARTITIONS:
+            own = tuple(
+                mark for mark in landmarks if mark.fdi % 10 in positions and at_positive_x(mark.fdi) == positive
+            )
+            crowns = teeth.centres[np.isin(fdi, [landmark.fdi for landmark in own])]
+            near = np.isfinite(cKDTree(crowns).query(cells.centres, distance_upper_bound=MARGIN_MM)[0])
+            if near.sum() < LEAST_CELLS:
+                continue
+            low, high = np.percentile(crowns, [3, 97], axis=0)
+            origin, matrix = np.append((low + high)[:2] / 2, high[2] - 2.5), np.eye(3) if positive else MIRROR
+            chosen = np.flatnonzero(near)
+            chosen = np.sort(chosen[np.argsort(-cells.centres[chosen, 2])[: config.cells]])
+            graph = build_graph(cells[chosen], config.spacing_mm, config.radii_mm).moved(origin, matrix)
+            is_own = np.isin(numbers[chosen], [landmark.fdi for landmark in own])
+            roles = np.where(is_own, numbers[chosen] % 10, OTHER_TOOTH * (numbers[chosen] > 0)).astype(np.uint8)
+            partitions.append(Partition(graph, roles, jaw == "upper", own, origin, matrix))
+    return partitions

@@ -1,0 +1,52 @@
+"""The inputs of the second DLLNet: a small patch of the full-resolution surface around each coarse point."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from dentoceph.dental.cells import make_cells
+from dentoceph.dental.config import NetworkConfig
+from dentoceph.dental.graph import CellGraph, build_graph
+from dentoceph.dental.mesh import MIRROR, Mesh
+from dentoceph.dental.partitions import at_positive_x
+from dentoceph.landmarks.dental import DentalLandmark, Jaw
+
+KINDS = ("O", "B", "L", "MB", "DB", "ML", "DL", "DC", "CF", "E", "M", "D")
+TAGS = len(KINDS) + 7 + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    graph: CellGraph
+    upper: bool
+    landmarks: tuple[DentalLandmark]
+    origin: np.ndarray
+    matrix: np.ndarray
+    """The graph holds matrix @ (point - origin). The origin is the coarse point."""
+
+    def tags(self) -> np.ndarray:
+        """The kind of point, the tooth and the jaw, the same for every cell."""
+        row = np.zeros(TAGS, np.float32)
+        row[[self.channels()[0], len(KINDS) + self.landmarks[0].fdi % 10 - 1]] = 1
+        row[-1] = 2.0 * self.upper - 1
+        return np.tile(row, (len(self.graph.cells), 1))
+
+    def channels(self) -> list[int]:
+        return [KINDS.index(self.landmarks[0].suffix)]
+
+
+def make_patches(
+    mesh: Mesh, jaw: Jaw, points: Mapping[DentalLandmark, np.ndarray], config: NetworkConfig
+) -> list[Patch]:
+    centres = np.array(list(points.values()))
+    radius_mm = config.spacing_mm * np.sqrt(config.cells / np.pi)
+    cells = make_cells(mesh, config.spacing_mm, mesh.faces_near(centres, radius_mm))
+    nearest = cKDTree(cells.centres).query(centres, min(config.cells, len(cells)))[1]
+    patches = []
+    for (landmark, centre), chosen in zip(points.items(), nearest, strict=True):
+        matrix = np.eye(3) if at_positive_x(landmark.fdi) else MIRROR
+        graph = build_graph(cells[chosen], config.spacing_mm, config.radii_mm).moved(centre, matrix)
+        patches.append(Patch(graph, jaw == "upper", (landmark,), centre, matrix))
+    return patches

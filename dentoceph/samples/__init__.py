@@ -1,0 +1,5 @@
+"""Scans to try the detectors on. Each is an average over many people, and shows nobody."""
+
+from pathlib import Path
+
+DENTAL_SAMPLE = Path(__file__).parent / "average_upper.ply"

@@ -1,0 +1,1 @@
+"""Measures a dental model on the data that is for tests only."""

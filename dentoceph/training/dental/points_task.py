@@ -1,0 +1,115 @@
+"""Examples and losses for the two DLLNets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from dentoceph.dental.cells import make_cells
+from dentoceph.dental.config import NetworkConfig, Preset
+from dentoceph.dental.locating import Region, run
+from dentoceph.dental.networks.dllnet import DLLNet
+from dentoceph.dental.partitions import make_partitions
+from dentoceph.dental.patches import make_patches
+from dentoceph.landmarks.dental import BY_LABEL
+from dentoceph.training.dental.jaws import LabelledJaw
+from dentoceph.training.dental.losses import adaptive_wing, generalised_dice
+from dentoceph.training.dental.variants import random_tilt
+
+HEAT_VARIANCE_MM2, AREA_RADIUS_MM = 1.0, 0.8
+HEAT_WEIGHT, AREA_WEIGHT, ATTENTION_WEIGHT = 0.5, 0.5, 1.0
+COARSE_ERROR_MM = 0.15
+"""The median, along each axis, of the error that the second DLLNet learns to mend. Contacts get half as much again."""
+
+
+@dataclass(frozen=True, eq=False)
+class PointsExample:
+    region: Region
+    positions: np.ndarray  # (K, 3) in the region's frame; NaN where absent or unknown
+    absent: np.ndarray  # (K,)
+
+
+def _examples(jaw: LabelledJaw, regions: Sequence[Region]) -> list[PointsExample]:
+    examples = []
+    for region in regions:
+        labels = [landmark.label for landmark in region.landmarks]
+        positions = np.array([jaw.points.get(label, np.full(3, np.nan)) for label in labels])
+        absent = np.array([label in jaw.absent for label in labels])
+        if absent.any() or np.isfinite(positions).any():
+            examples.append(PointsExample(region, (positions - region.origin) @ region.matrix.T, absent))
+    return examples
+
+
+def _on_surface(jaw: LabelledJaw) -> LabelledJaw:
+    if not jaw.points:
+        return jaw
+    positions = np.array(list(jaw.points.values()))
+    nearest = jaw.mesh.closest_points(positions)[0]
+    close = np.linalg.norm(nearest - positions, axis=1) < 0.5
+    return replace(jaw, points={label: p for label, p, kept in zip(jaw.points, nearest, close, strict=True) if kept})
+
+
+def coarse_examples(preset: Preset, jaw: LabelledJaw, random: np.random.Generator) -> list[PointsExample]:
+    """Tooth numbers come from cells of MeshSegNet's size, with their borders shifted as its are."""
+    jaw = _on_surface(jaw)
+    teeth = make_cells(jaw.mesh, preset.teeth.spacing_mm, jaw.mesh.faces_near(jaw.mesh.centroids[jaw.fdi > 0][::3], 3))
+    waves = np.sin(teeth.centres @ random.normal(0, 0.5, (3, 8)) + random.uniform(0, 7, 8))
+    shifted = replace(teeth, centres=teeth.centres + waves @ random.normal(0, random.uniform(0.03, 0.2), (8, 3)))
+    return _examples(jaw, make_partitions(jaw.mesh, jaw.jaw, shifted, jaw.fdi[teeth.faces], preset.coarse))
+
+
+def fine_examples(config: NetworkConfig, jaw: LabelledJaw, random: np.random.Generator) -> list[PointsExample]:
+    jaw = _on_surface(jaw)
+    if not jaw.points:
+        return []
+    landmarks = [BY_LABEL[label] for label in jaw.points]
+    sizes = COARSE_ERROR_MM * random.lognormal(0, 0.6, len(landmarks)) * [1 + 0.5 * m.is_contact for m in landmarks]
+    missed = np.array(list(jaw.points.values())) + random.normal(size=(len(landmarks), 3)) * sizes[:, None]
+    centres = jaw.mesh.closest_points(missed)[0]
+    return _examples(jaw, make_patches(jaw.mesh, jaw.jaw, dict(zip(landmarks, centres, strict=True)), config))
+
+
+def points_losses(
+    network: DLLNet, size: int, examples: Sequence[PointsExample], random: np.random.Generator
+) -> dict[str, Tensor]:
+    """The paper's three losses on the maps; and ours on the position, its expected error and its presence."""
+    drawn = [examples[index] for index in random.integers(len(examples), size=size)]
+    most = max(len(example.absent) for example in drawn)
+    wanted, lacking, graphs = np.full((size, most, 3), np.nan), np.zeros((size, most), bool), []
+    for row, example in enumerate(drawn):
+        origin = random.normal(0, 0.5, 3) if network.context else np.zeros(3)
+        matrix = random_tilt(random, 4, 9) @ (np.eye(3) * random.uniform(0.94, 1.06) + random.normal(0, 0.02, (3, 3)))
+        graphs.append(example.region.graph.moved(origin, matrix))
+        wanted[row, : len(example.absent)] = (example.positions - origin) @ matrix.T
+        lacking[row, : len(example.absent)] = example.absent
+    batch, maps = run(network, [example.region for example in drawn], graphs)
+
+    device = batch.centres.device
+    truth, absent = torch.tensor(wanted, dtype=torch.float32, device=device), torch.tensor(lacking, device=device)
+    known = truth[..., 0].isfinite()
+    truth, sizes = truth.nan_to_num(), torch.tensor(batch.sizes, device=device)
+    taught = known.repeat_interleave(sizes, dim=0)
+    squared = (batch.centres[:, None] - truth.repeat_interleave(sizes, dim=0)).square().sum(dim=2)[taught]
+    heat = torch.exp(-(squared / (2 * HEAT_VARIANCE_MM2)).clamp(max=20))
+    area = (squared < AREA_RADIUS_MM**2).float()
+    guessed_area = maps.area[taught]
+    published = (
+        HEAT_WEIGHT * adaptive_wing(maps.heat[taught], heat).mean()
+        + AREA_WEIGHT
+        * generalised_dice(torch.stack([1 - guessed_area, guessed_area], 1), torch.stack([1 - area, area], 1))
+        + ATTENTION_WEIGHT * functional.mse_loss(maps.attention[taught], heat * area)
+    )
+    errors, log_errors = (maps.positions - truth).norm(dim=2)[known], maps.log_errors[known]
+    calibration = (log_errors + errors.detach() * torch.exp(-log_errors.clamp(min=-4))).mean()
+    presence = functional.binary_cross_entropy_with_logits(maps.presence[known | absent], known[known | absent].float())
+    return {
+        "loss": published + 2 * errors.mean() + 0.1 * calibration + presence,
+        "error_mm": errors.mean(),
+        "median_mm": errors.median(),
+        "start_mm": truth[known].norm(dim=1).mean(),
+        "maps": published,
+        "presence": presence,
+    }

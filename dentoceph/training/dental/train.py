@@ -1,0 +1,77 @@
+"""Trains the four dental networks, one after another, and calibrates the result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from dentoceph.dental.model import Networks
+from dentoceph.training.dental.jaws import LabelledJaw, in_arch_frame, read_jaw
+from dentoceph.training.dental.label_files import with_labels
+from dentoceph.training.dental.points_task import coarse_examples, fine_examples, points_losses
+from dentoceph.training.dental.pose_task import pose_examples, pose_losses
+from dentoceph.training.dental.teeth_task import teeth_examples, teeth_losses
+from dentoceph.training.dental.variants import cached_examples
+from dentoceph.training.loop import fit
+
+RATE = 4e-3
+VALIDATION_VARIANTS = 3
+
+
+@dataclass(frozen=True)
+class Budget:
+    variants: int
+    """Augmented copies of each jaw."""
+    steps: int
+
+    def scaled(self, share: float) -> "Budget":
+        return Budget(max(round(self.variants * share), 1), max(round(self.steps * share), 2))
+
+
+BUDGETS = {
+    "pose": Budget(12, 10_000),
+    "teeth": Budget(28, 20_000),
+    "coarse": Budget(20, 24_000),
+    "fine": Budget(8, 14_000),
+}
+
+
+def read_jaws(paths: Sequence[Path]) -> list[LabelledJaw]:
+    return [in_arch_frame(with_labels(read_jaw(path))) for path in paths]
+
+
+def _task(networks: Networks, name: str) -> tuple[Callable[..., list[Any]], Callable[..., dict[str, torch.Tensor]]]:
+    """How a network's examples are made from a jaw, and its losses from the examples."""
+    preset = networks.preset
+    tasks: dict[str, tuple[Callable[..., list[Any]], Callable[..., dict[str, torch.Tensor]]]] = {
+        "pose": (pose_examples, partial(pose_losses, networks.pose)),
+        "teeth": (partial(teeth_examples, preset.teeth), partial(teeth_losses, networks.teeth)),
+        "coarse": (partial(coarse_examples, preset), partial(points_losses, networks.coarse, 12)),
+        "fine": (partial(fine_examples, preset.fine), partial(points_losses, networks.fine, 48)),
+    }
+    return tasks[name]
+
+
+def train_network(
+    networks: Networks,
+    name: str,
+    training: Sequence[LabelledJaw],
+    validation: Sequence[LabelledJaw],
+    budget: Budget,
+    run: Path,
+) -> None:
+    """Goes on from whatever the folder `run` holds. Examples are read only if steps remain."""
+    make, losses = _task(networks, name)
+    examples = cache(lambda: cached_examples(training, budget.variants, make, run / name))
+    held_back = cache(lambda: cached_examples(validation, min(VALIDATION_VARIANTS, budget.variants), make, run / name))
+    fit(
+        networks.get_submodule(name),
+        lambda random: losses(examples(), random),
+        lambda random: losses(held_back(), random),
+        budget.steps,
+        RATE,
+        run / f"{name}.pt",
+    )
