@@ -24,10 +24,17 @@ def test_a_molar_behind_one_premolar_stays_a_molar():
     assert min(numbering.confidence.values()) > 0.95
 
 
+@pytest.mark.parametrize(("spacing_mm", "doubted"), [(9, []), (3.2, [25])])
+def test_a_lone_premolar_is_doubted_unless_a_gap_shows_which_is_missing(spacing_mm, doubted):
+    segmentation = row_of_teeth({3: 1}, {5: 1}, {6: 1})
+    segmentation.cells.centres[:, 1] *= spacing_mm / 9
+    assert [tooth for tooth, chance in number_teeth(segmentation).confidence.items() if chance < 0.9] == doubted
+
+
 def test_two_claims_to_one_number_get_different_numbers_and_both_are_doubted():
     numbering = number_teeth(row_of_teeth({3: 1}, {4: 0.95, 5: 0.05}, {4: 0.6, 5: 0.4}))
     assert numbering.fdi[::CELLS].tolist() == [23, 24, 25]
-    assert [tooth for tooth, confidence in numbering.confidence.items() if confidence < 0.9] == [24, 25]
+    assert {tooth for tooth, confidence in numbering.confidence.items() if confidence < 0.9} == {24, 25}
 
 
 def test_a_primary_tooth_gets_no_number():

@@ -1,6 +1,7 @@
 """From MeshSegNet's answer for each cell to whole teeth, each with a number that no other has."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -18,6 +19,9 @@ CLOSEST_CROWNS_MM = np.array([0, 2.6, 2.6, 3.0, 3.6, 3.6, 5.0, 5.0, 5.0, 3.6])
 """By kind of tooth: two centres nearer than this belong to one crown."""
 LEAST_CROWN_MM2, WHOLE_CROWN_MM2 = 12.0, 35.0
 EXTRA_TOOTH_ODDS = 0.02
+LOOK_ALIKES = ({14, 15}, {24, 25}, {34, 35}, {44, 45}, {31, 32, 41, 42})
+OPEN_GAP_MM, LOOK_ALIKE_CONFIDENCE = 3.5, 0.8
+"""MeshSegNet learnt closed gaps mostly from simulated ones, and is surer of them than real ones warrant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,4 +82,18 @@ def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numberin
             rival = np.delete(chances[:, column] * wholeness, row).max(initial=0)
             own = min(chances[row, column], 1 - rival / 2, is_tooth[row] + 0.1, wholeness[row], jaw_confidence)
             confidence[int(numbers[column])] = float(own)
+    for tooth in _beside_closed_gaps(segmentation.cells.centres, fdi, jaw):
+        confidence[tooth] = min(confidence[tooth], LOOK_ALIKE_CONFIDENCE)
     return Numbering(jaw, fdi, confidence)
+
+
+def _beside_closed_gaps(centres: np.ndarray, fdi: np.ndarray, jaw: Jaw) -> set[int]:
+    """The teeth that are told from a missing look-alike by shape alone, because no gap shows where it stood."""
+    right, left = QUADRANTS[jaw]
+    arch = [10 * right + position for position in range(8, 0, -1)] + [10 * left + position for position in range(1, 9)]
+    present, doubted = set(fdi.tolist()), set()
+    for before, after in pairwise(tooth for tooth in arch if tooth in present):
+        missing = set(arch[arch.index(before) + 1 : arch.index(after)])
+        if missing and cKDTree(centres[fdi == before, :2]).query(centres[fdi == after, :2])[0].min() < OPEN_GAP_MM:
+            doubted |= {tooth for group in LOOK_ALIKES if group & missing for tooth in group & present}
+    return doubted

@@ -36,7 +36,8 @@ class Muon(torch.optim.Optimizer):
 
 
 def optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-    hidden, others = [], []
+    hidden: list[Tensor] = []
+    others: list[Tensor] = []
     for name, weight in network.named_parameters():
         is_output = name.startswith("head") or ".matrix." in name
         (hidden if weight.dim() > 1 and not is_output else others).append(weight)

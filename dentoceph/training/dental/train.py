@@ -33,8 +33,8 @@ class Budget:
 
 BUDGETS = {
     "pose": Budget(12, 10_000),
-    "teeth": Budget(28, 20_000),
-    "coarse": Budget(20, 24_000),
+    "teeth": Budget(28, 26_000),
+    "coarse": Budget(16, 24_000),
     "fine": Budget(8, 14_000),
 }
 

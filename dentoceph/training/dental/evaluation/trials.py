@@ -1,10 +1,11 @@
 """The trials. Each turns every scan to a random pose, and gives named figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from dentoceph.dental.detection import Detection
@@ -78,7 +79,7 @@ class Trials:
         detection = self.detect(mesh, path.stem)
         points = detection.landmarks.positions_lps()
         mirrored = self.detect(mesh.moved(np.zeros(3), MIRROR)).landmarks.positions_lps()
-        others = {
+        others: dict[str, Mapping[str, ArrayLike]] = {
             "in another pose": self.detect(mesh).landmarks.positions_lps(),
             "mirrored": {mirrored_label(label): MIRROR @ point for label, point in mirrored.items()},
             "at 30k faces": self.detect(decimate(mesh, 30_000)).landmarks.positions_lps(),

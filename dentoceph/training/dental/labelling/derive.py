@@ -57,7 +57,8 @@ def _label_crown(jaw: LabelledJaw, number: int, model: CrownModel) -> dict[str, 
     axes = tooth_axes(marks, fit.turn.apply(model.axis))
     settled = settle(number, surface, marks, axes)
 
-    doubtful, lacking = set(), set()
+    doubtful: set[str] = set()
+    lacking: set[str] = set()
     for suffix, mark in marks.items():
         gap = np.linalg.norm(surface.centres - mark, axis=1).min()
         unsure, missing = CONTACT_GAPS_MM if suffix in CONTACTS else CUSP_GAPS_MM

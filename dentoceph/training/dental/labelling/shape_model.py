@@ -7,27 +7,43 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from dentoceph.dental.mesh import unit
+from dentoceph.landmarks.dental import CONTACTS
 
-# Seen from above in the arch frame: x and y in millimetres from the mean crown's centroid.
-MARKS: dict[int, dict[str, tuple[float, float]]] = {
-    21: {"O": (0.0, 1.5), "M": (-4.1, 1.4), "D": (4.2, 0.7)},
-    22: {"O": (0.5, 1.4), "M": (-2.6, 2.3), "D": (3.25, -0.3)},
-    23: {"O": (1.0, 1.0), "M": (-1.7, 3.4), "D": (2.3, -3.0)},
-    24: {"B": (2.6, 0.9), "L": (-3.0, -0.4), "M": (-0.4, 3.7), "D": (1.3, -3.3)},
-    25: {"B": (2.55, 1.1), "L": (-3.0, -0.5), "M": (-0.6, 3.5), "D": (1.0, -3.2)},
-    26: {"MB": (2.8, 3.9), "DB": (3.6, -1.1), "ML": (-3.2, 0.5), "DL": (-2.3, -3.7), "CF": (0.5, 0.8)}
-    | {"M": (-0.7, 5.4), "D": (1.3, -5.0)},
-    27: {"MB": (2.5, 2.9), "DB": (2.75, -1.6), "ML": (-3.4, 0.0), "DL": (-2.3, -3.4)}
-    | {"M": (-0.6, 4.8), "D": (0.7, -4.6)},
-    41: {"O": (0.0, 0.9), "M": (-2.6, 0.8), "D": (2.75, 0.8)},
-    42: {"O": (0.1, 1.0), "M": (-2.6, 1.6), "D": (3.1, 0.1)},
-    43: {"O": (0.3, 0.7), "M": (-2.0, 2.8), "D": (2.5, -2.3)},
-    44: {"B": (0.75, 0.8), "L": (-2.5, -0.4), "M": (-1.1, 3.5), "D": (1.4, -3.2)},
-    45: {"B": (1.0, 1.2), "L": (-2.9, 0.15), "M": (-0.9, 3.8), "D": (1.1, -3.3)},
-    46: {"MB": (1.3, 3.0), "DB": (2.5, -0.6), "ML": (-3.9, 2.1), "DL": (-3.0, -3.4), "DC": (2.0, -3.7)}
-    | {"CF": (-0.8, -0.2), "M": (-1.3, 5.5), "D": (1.4, -5.25)},
-    47: {"MB": (1.9, 2.2), "DB": (2.7, -1.6), "ML": (-3.3, 1.9), "DL": (-2.4, -3.2)}
-    | {"M": (-0.8, 5.1), "D": (0.8, -5.0)},
+# In the arch frame, in millimetres from the mean crown's centroid. These are x and y on the surface seen from above.
+OCCLUSAL_MARKS: dict[int, dict[str, tuple[float, float]]] = {
+    21: {"O": (0.0, 1.5)},
+    22: {"O": (0.5, 1.4)},
+    23: {"O": (1.0, 1.0)},
+    24: {"B": (2.6, 0.9), "L": (-3.0, -0.4)},
+    25: {"B": (2.55, 1.1), "L": (-3.0, -0.5)},
+    26: {"MB": (2.8, 3.9), "DB": (3.6, -1.1), "ML": (-3.2, 0.5), "DL": (-2.3, -3.7), "CF": (0.5, 0.8)},
+    27: {"MB": (2.5, 2.9), "DB": (2.75, -1.6), "ML": (-3.4, 0.0), "DL": (-2.3, -3.4)},
+    41: {"O": (0.0, 0.9)},
+    42: {"O": (0.1, 1.0)},
+    43: {"O": (0.3, 0.7)},
+    44: {"B": (0.75, 0.8), "L": (-2.5, -0.4)},
+    45: {"B": (1.0, 1.2), "L": (-2.9, 0.15)},
+    46: {"MB": (1.3, 3), "DB": (2.5, -0.6), "ML": (-3.9, 2.1), "DL": (-3, -3.4), "DC": (2, -3.7), "CF": (-0.8, -0.2)},
+    47: {"MB": (1.9, 2.2), "DB": (2.7, -1.6), "ML": (-3.3, 1.9), "DL": (-2.4, -3.2)},
+}
+# Mesial and distal. Each is the median place where crowns fitted to 60 training jaws touch their neighbours, raised
+# by 0.7 mm (front teeth: 1.1) to the border of the contact area, which is all of it that a scan shows. The marks at
+# the midline and behind the second molars are at the widest part of the crown.
+CONTACT_MARKS = {
+    21: ((-4.1, 0.95, 2.5), (4.05, -0.4, 1.7)),
+    22: ((-2.8, 1.95, 1.7), (2.9, -1.3, 1.45)),
+    23: ((-2.15, 3.0, 1.4), (1.75, -3.3, 1.55)),
+    24: ((-0.65, 3.55, 0.55), (1.7, -3.0, 1.2)),
+    25: ((-0.2, 3.45, 1.0), (1.15, -3.0, 0.9)),
+    26: ((-0.7, 5.25, 1.5), (1.25, -4.8, 0.6)),
+    27: ((-2.1, 4.05, 1.75), (1.1, -4.35, -0.1)),
+    41: ((-2.55, 0.55, 2.5), (2.65, 0.5, 2.25)),
+    42: ((-2.5, 1.4, 2.5), (2.9, -0.4, 1.7)),
+    43: ((-2.2, 2.45, 2.2), (2.05, -2.5, 1.7)),
+    44: ((-1.7, 3.05, 0.9), (0.9, -3.2, 1.35)),
+    45: ((-1.05, 3.6, 0.9), (0.8, -3.1, 1.25)),
+    46: ((-1.7, 5.2, 0.7), (1.2, -5.15, 1.85)),
+    47: ((-0.6, 5.0, 0.2), (0.8, -4.9, 1.4)),
 }
 TO_ARCH_FRAME = {2: np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]), 4: np.array([[-1, 0, 0], [0, 0, 1], [0, 1, 0]])}
 
@@ -46,10 +62,11 @@ def read_shape_model(path: Path) -> dict[int, CrownModel]:
     with np.load(path) as file:
         numbers, means, modes, variances = (file[name] for name in ("fdi", "mean", "modes", "variance"))
     models = {}
-    for number, marked in MARKS.items():
+    for number, marked in OCCLUSAL_MARKS.items():
         index, turn = list(numbers).index(number), TO_ARCH_FRAME[number // 10].T
         points = (means[index] - means[index].mean(axis=0)) @ turn
         marks = {suffix: _top_at(points, xy) for suffix, xy in marked.items()}
+        marks |= {suffix: _around(points, xyz) for suffix, xyz in zip(CONTACTS, CONTACT_MARKS[number], strict=True)}
         deviations = modes[index] @ turn * np.sqrt(variances[index])[:, None, None]
         axis = _long_axis({suffix: weights @ points for suffix, weights in marks.items()})
         models[number] = CrownModel(points, _normals(points), deviations, marks, axis)
@@ -58,6 +75,11 @@ def read_shape_model(path: Path) -> dict[int, CrownModel]:
 
 def _top_at(points: np.ndarray, xy: tuple[float, float]) -> np.ndarray:
     weights = np.exp(-((points[:, :2] - xy) ** 2).sum(axis=1) / (2 * 0.25**2) + points[:, 2] / 0.5)
+    return weights / weights.sum()
+
+
+def _around(points: np.ndarray, xyz: tuple[float, float, float]) -> np.ndarray:
+    weights = np.exp(-((points - xyz) ** 2).sum(axis=1) / (2 * 0.3**2))
     return weights / weights.sum()
 
 
