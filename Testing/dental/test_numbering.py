@@ -42,10 +42,11 @@ def test_a_primary_tooth_gets_no_number():
     assert numbering.fdi[::CELLS].tolist() == [UNNUMBERED, 26]
 
 
-def test_doubt_about_the_jaw_is_doubt_about_every_tooth_until_the_user_names_it():
+def test_the_jaw_is_in_doubt_until_the_user_names_it():
     segmentation = row_of_teeth({3: 1}, {4: 1}, upper=0.6)
-    assert number_teeth(segmentation).confidence == pytest.approx({23: 0.6, 24: 0.6})
-    assert number_teeth(segmentation, "lower").confidence == pytest.approx({43: 1, 44: 1}, abs=0.01)
+    assert number_teeth(segmentation).jaw_confidence == pytest.approx(0.6)
+    named = number_teeth(segmentation, "lower")
+    assert (named.jaw_confidence, set(named.confidence)) == (1, {43, 44})
 
 
 @pytest.mark.parametrize(("presence", "tooth", "expected_mm"), [(1, 1, 0.4), (0.6, 1, 3.0), (1, 0.6, 7.0)])

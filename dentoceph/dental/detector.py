@@ -86,7 +86,7 @@ class DentalDetector:
                 coarse[mark].scatter_mm,
                 float(np.linalg.norm(final - coarse[mark].position)),
                 coarse[mark].presence,
-                min(numbering.confidence[tooth] for tooth in mark.teeth),
+                min(numbering.jaw_confidence, *(numbering.confidence[tooth] for tooth in mark.teeth)),
             )
             for mark, final in finals.items()
         }

@@ -27,6 +27,7 @@ OPEN_GAP_MM, LOOK_ALIKE_CONFIDENCE = 3.5, 0.8
 @dataclass(frozen=True, eq=False)
 class Numbering:
     jaw: Jaw
+    jaw_confidence: float
     fdi: np.ndarray  # (N,) for each cell; 0 on gingiva
     confidence: dict[int, float]
     """For each numbered tooth, the chance that it is a tooth and has that number."""
@@ -57,7 +58,7 @@ def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numberin
     crowns = find_crowns(segmentation)
     fdi = np.zeros(len(segmentation.cells), np.int64)
     if not crowns:
-        return Numbering(jaw or "upper", fdi, {})
+        return Numbering(jaw or "upper", 0.0, fdi, {})
     areas = segmentation.cells.areas
     kinds, sides, uppers = (
         np.array([np.average(values[cells], axis=0, weights=areas[cells]) for cells in crowns])
@@ -80,11 +81,11 @@ def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numberin
         fdi[crowns[row]] = numbers[column] if column < len(numbers) else UNNUMBERED
         if column < len(numbers):
             rival = np.delete(chances[:, column] * wholeness, row).max(initial=0)
-            own = min(chances[row, column], 1 - rival / 2, is_tooth[row] + 0.1, wholeness[row], jaw_confidence)
+            own = min(chances[row, column], 1 - rival / 2, is_tooth[row] + 0.1, wholeness[row])
             confidence[int(numbers[column])] = float(own)
     for tooth in _beside_closed_gaps(segmentation.cells.centres, fdi, jaw):
         confidence[tooth] = min(confidence[tooth], LOOK_ALIKE_CONFIDENCE)
-    return Numbering(jaw, fdi, confidence)
+    return Numbering(jaw, jaw_confidence, fdi, confidence)
 
 
 def _beside_closed_gaps(centres: np.ndarray, fdi: np.ndarray, jaw: Jaw) -> set[int]:

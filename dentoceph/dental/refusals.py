@@ -10,7 +10,7 @@ MOST_FACES = 5_000_000
 RADIUS_MM = (4.0, 60.0)
 """The root mean square distance of the surface from its centre: about 23 for a jaw."""
 MOST_AREA_MM2 = 100_000.0
-LEAST_SURE_TEETH = 2
+LEAST_SURE_TEETH, SURE = 2, 0.8
 
 
 def check_size(mesh: Mesh) -> None:
@@ -27,6 +27,6 @@ def check_size(mesh: Mesh) -> None:
 
 
 def check_teeth(numbering: Numbering) -> None:
-    sure = [tooth for tooth, confidence in numbering.confidence.items() if confidence > 0.5 and tooth % 10 < 8]
+    sure = [tooth for tooth, confidence in numbering.confidence.items() if confidence >= SURE and tooth % 10 < 8]
     if len(sure) < LEAST_SURE_TEETH:
         raise DentoCephError("No row of permanent teeth was found: the model must be a scan or cast of one jaw.")

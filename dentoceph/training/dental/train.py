@@ -35,7 +35,7 @@ BUDGETS = {
     "pose": Budget(12, 10_000),
     "teeth": Budget(28, 26_000),
     "coarse": Budget(16, 24_000),
-    "fine": Budget(8, 14_000),
+    "fine": Budget(6, 7_000),
 }
 
 
