@@ -20,12 +20,15 @@ from dentoceph.dental.pose import find_pose
 from dentoceph.dental.refusals import check_size, check_teeth
 from dentoceph.dental.segmentation import arch_graph, segment
 from dentoceph.dental.uncertainty import Evidence
+from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.dental import DentalLandmark, Jaw, jaw_landmarks
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
 
 Progress = Callable[[float, str], None]
 LEAST_PRESENCE = 0.3
 """A cusp is called absent only below this chance: a doubtful point is easier to remove than a missing one to place."""
+FINE_SHARE = 0.4
+"""The second DLLNet's weight in the final point. On the validation jaws the blend beats either stage alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,24 +74,29 @@ class DentalDetector:
         progress(0.55, "Finding the landmarks")
         partitions = make_partitions(mesh, numbering.jaw, graph.cells, numbering.fdi, preset.coarse)
         coarse = {mark: e for mark, e in locate(networks.coarse, partitions).items() if e.presence >= LEAST_PRESENCE}
+        if not coarse:
+            raise DentoCephError("The teeth in this model are too incomplete to carry landmarks.")
 
         progress(0.8, "Refining the landmarks")
         rough = np.array([estimate.position for estimate in coarse.values()])
         surface = mesh.keep_faces(mesh.faces_near(rough, 3.5))
         starts = dict(zip(coarse, surface.closest_points(rough)[0], strict=True))
         fine = locate(networks.fine, make_patches(surface, numbering.jaw, starts, preset.fine))
-        finals = dict(zip(fine, surface.closest_points(np.array([e.position for e in fine.values()]))[0], strict=True))
+        refined = np.array([fine[mark].position for mark in coarse])
+        finals = dict(zip(coarse, surface.closest_points(rough + FINE_SHARE * (refined - rough))[0], strict=True))
 
+        under = numbering.fdi[cKDTree(graph.cells.centres).query(list(finals.values()))[1]]
         evidence = {
             mark: Evidence(
-                coarse[mark].expected_error_mm,
+                estimate.expected_error_mm,
                 fine[mark].expected_error_mm,
-                coarse[mark].scatter_mm,
-                float(np.linalg.norm(final - coarse[mark].position)),
-                coarse[mark].presence,
+                estimate.scatter_mm,
+                float(np.linalg.norm(fine[mark].position - estimate.position)),
+                # A cusp that lands beside its own crown is probably under gum.
+                min(estimate.presence, 0.5) if mark.is_cusp and number != mark.fdi else estimate.presence,
                 min(numbering.jaw_confidence, *(numbering.confidence[tooth] for tooth in mark.teeth)),
             )
-            for mark, final in finals.items()
+            for (mark, estimate), number in zip(coarse.items(), under, strict=True)
         }
         positions = {mark: origin + final @ axes for mark, final in finals.items()}
         return Findings(axes, graph.cells.moved(-axes @ origin, axes.T), numbering, positions, evidence)

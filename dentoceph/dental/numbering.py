@@ -89,12 +89,13 @@ def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numberin
 
 
 def _beside_closed_gaps(centres: np.ndarray, fdi: np.ndarray, jaw: Jaw) -> set[int]:
-    """The teeth that are told from a missing look-alike by shape alone, because no gap shows where it stood."""
+    """The teeth that are told from a missing look-alike by shape alone, because no gap of its own shows its place."""
     right, left = QUADRANTS[jaw]
     arch = [10 * right + position for position in range(8, 0, -1)] + [10 * left + position for position in range(1, 9)]
     present, doubted = set(fdi.tolist()), set()
     for before, after in pairwise(tooth for tooth in arch if tooth in present):
         missing = set(arch[arch.index(before) + 1 : arch.index(after)])
-        if missing and cKDTree(centres[fdi == before, :2]).query(centres[fdi == after, :2])[0].min() < OPEN_GAP_MM:
+        gap_mm = cKDTree(centres[fdi == before, :2]).query(centres[fdi == after, :2])[0].min()
+        if gap_mm < OPEN_GAP_MM or len(missing) > 1:
             doubted |= {tooth for group in LOOK_ALIKES if group & missing for tooth in group & present}
     return doubted

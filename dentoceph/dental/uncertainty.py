@@ -17,7 +17,7 @@ class Evidence:
     scatter_mm: float
     """Among the first DLLNet's answers for slightly turned inputs."""
     shift_mm: float
-    """From the first DLLNet's answer to the final one."""
+    """From the first DLLNet's answer to the second's."""
     presence: float
     tooth_confidence: float
 
