@@ -124,10 +124,12 @@ def test_a_correction_made_while_the_detector_runs_is_kept(user, model):
 
 
 def test_a_reopened_scene_has_every_status_and_keeps_them_through_detect(user, model):
+    user.points.node.SetLocked(True)  # the two scans coincide, and the mouse could take a point of either
     user.load_stl("second")
     host.choose(user.panel.jawComboBox, "Upper")
     user.detect()
     statuses = correct_in_every_way(user)
+    assert statuses.items() <= user.rows().items()
     user.panel.teethCheckBox.click()
     before = user.export()
     user.reopen_scene()
