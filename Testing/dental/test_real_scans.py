@@ -54,7 +54,9 @@ def test_a_cast_with_six_teeth_gets_points_on_six(detector, dental_data):
     assert len({label[:3] for label in detection.landmarks.positions_lps()}) == 6
 
 
-@pytest.mark.parametrize(("jaw", "count"), [("upper", 60), ("lower", 64)])
-def test_a_full_resolution_cast_gets_all_its_points(detector, dental_data, jaw, count):
+@pytest.mark.parametrize("jaw", ["upper", "lower"])
+def test_a_full_resolution_cast_gets_the_points_of_all_its_cusps(detector, dental_data, jaw):
+    """The upper right second molar has three cusps, so its fourth may be absent."""
     detection = detector.detect(read_mesh(dental_data / "raw" / f"bite_{jaw}.ply"))
-    assert (detection.jaw, len(detection.landmarks.positions_lps())) == (jaw, count)
+    assert detection.jaw == jaw
+    assert {point.label for point in detection.landmarks if point.status is Status.ABSENT} <= {"UR7DL"}

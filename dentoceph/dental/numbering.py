@@ -19,7 +19,8 @@ CLOSEST_CROWNS_MM = np.array([0, 2.6, 2.6, 3.0, 3.6, 3.6, 5.0, 5.0, 5.0, 3.6])
 """By kind of tooth: two centres nearer than this belong to one crown."""
 LEAST_CROWN_MM2, WHOLE_CROWN_MM2 = 12.0, 35.0
 EXTRA_TOOTH_ODDS = 0.02
-LOOK_ALIKES = ({14, 15}, {24, 25}, {34, 35}, {44, 45}, {31, 32, 41, 42})
+LOOK_ALIKES = [{quadrant + first, quadrant + first + 1} for quadrant in (10, 20, 30, 40) for first in (4, 6)]
+LOOK_ALIKES += [{12, 13}, {22, 23}, {31, 32, 41, 42}]
 OPEN_GAP_MM, LOOK_ALIKE_CONFIDENCE = 3.5, 0.8
 """MeshSegNet learnt closed gaps mostly from simulated ones, and is surer of them than real ones warrant."""
 

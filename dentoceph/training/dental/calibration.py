@@ -13,8 +13,8 @@ from dentoceph.errors import DentoCephError
 from dentoceph.training.dental.jaws import LabelledJaw
 from dentoceph.training.dental.variants import variant
 
-FLAGGED_SHARE = 0.09
-"""The limit is set so that this share of the points on the unaugmented validation jaws is uncertain."""
+FLAGGED_SHARE = 0.14
+"""The limit is set so that this share of the points on the validation jaws and their variants is uncertain."""
 HIGHEST_LIMIT_MM = 1.5
 """A poor model flags more than that share, and never passes off a worse point as sure."""
 UNCALIBRATED = Calibration([float(np.log(2)), 1.0, 0.0, 0.0, 0.0], limit_mm=0.0)
@@ -55,11 +55,11 @@ def calibrated(networks: Networks, validation: Sequence[LabelledJaw], variants: 
     digest = hashlib.sha256(b"".join(value.cpu().numpy().tobytes() for value in networks.state_dict().values()))
     version = f"dental-{digest.hexdigest()[:8]}"
     detector = DentalDetector(DentalModel(networks, UNCALIBRATED, version))
-    plain = observe(detector, validation)
-    if not plain:
+    augmented = [variant(jaw, number)[0] for jaw in validation for number in range(variants)]
+    observed = observe(detector, [*validation, *augmented])
+    if not observed:
         return detector.model
-    augmented = observe(detector, [variant(jaw, number)[0] for jaw in validation for number in range(variants)])
-    weights = fit_radius(plain + augmented)
-    radii = [Calibration(weights, 0.0).uncertainty_mm(evidence) for evidence, _ in plain]
+    weights = fit_radius(observed)
+    radii = [Calibration(weights, 0.0).uncertainty_mm(evidence) for evidence, _ in observed]
     limit_mm = min(round(float(np.quantile(radii, 1 - FLAGGED_SHARE)), 2), HIGHEST_LIMIT_MM)
     return DentalModel(networks, Calibration(weights, limit_mm), version)

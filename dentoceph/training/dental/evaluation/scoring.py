@@ -55,7 +55,7 @@ def score(jaw: LabelledJaw, detection: Detection) -> list[Outcome]:
 
 def width_errors_mm(jaw: LabelledJaw, detection: Detection) -> list[float]:
     found = detection.landmarks.positions_lps()
-    pairs = [(DentalLandmark(tooth, "M").label, DentalLandmark(tooth, "D").label) for tooth in jaw.teeth]
+    pairs = [(DentalLandmark(tooth, "M").label, DentalLandmark(tooth, "D").label) for tooth in jaw.teeth if tooth < 50]
     return [
         float(abs(np.linalg.norm(np.subtract(found[m], found[d])) - np.linalg.norm(jaw.points[m] - jaw.points[d])))
         for m, d in pairs
