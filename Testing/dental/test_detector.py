@@ -57,6 +57,7 @@ def test_the_jaw_can_be_overridden_and_progress_is_reported(detector, sample):
     fractions = []
     detection = detector.detect(sample, "lower", lambda fraction, message: fractions.append(fraction))
     assert [point.label for point in detection.landmarks] == [landmark.label for landmark in jaw_landmarks("lower")]
+    assert all(point.status is not Status.DETECTED for point in detection.landmarks)  # it is plainly an upper
     assert len(fractions) > 2
     assert fractions == sorted(fractions)
 

@@ -45,7 +45,7 @@ def write_model(model: DentalModel, folder: Path) -> None:
         weights = {key: value.cpu().numpy() for key, value in network.state_dict().items()}
         # Half precision halves the files. Kernels bear it; the statistics of batch normalisation may not.
         halved = {key: value.astype(np.float16) if value.ndim > 1 else value for key, value in weights.items()}
-        np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **halved)
+        np.savez_compressed(folder / f"{name}.npz", **halved)
     description = {
         "format": FORMAT,
         "version": model.version,

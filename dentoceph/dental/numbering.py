@@ -19,6 +19,8 @@ CLOSEST_CROWNS_MM = np.array([0, 2.6, 2.6, 3.0, 3.6, 3.6, 5.0, 5.0, 5.0, 3.6])
 """By kind of tooth: two centres nearer than this belong to one crown."""
 LEAST_CROWN_MM2, WHOLE_CROWN_MM2 = 12.0, 35.0
 EXTRA_TOOTH_ODDS = 0.02
+CONTRADICTED_CHANCE = 0.02
+"""The user's choice of jaw settles a doubt. Below this chance, the user or the network is wrong: nothing is sure."""
 LOOK_ALIKES = [{quadrant + first, quadrant + first + 1} for quadrant in (10, 20, 30, 40) for first in (4, 6)]
 LOOK_ALIKES += [{12, 13}, {22, 23}, {31, 32, 41, 42}]
 OPEN_GAP_MM, LOOK_ALIKE_CONFIDENCE = 3.5, 0.8
@@ -67,8 +69,10 @@ def number_teeth(segmentation: Segmentation, jaw: Jaw | None = None) -> Numberin
     )
     sizes = np.array([areas[cells].sum() for cells in crowns])
     upper = float(np.average(uppers, weights=sizes))
-    jaw_confidence = 1.0 if jaw else max(upper, 1 - upper)
-    jaw = jaw or ("upper" if upper > 0.5 else "lower")
+    is_named, jaw = jaw is not None, jaw or ("upper" if upper > 0.5 else "lower")
+    jaw_confidence = upper if jaw == "upper" else 1 - upper
+    if is_named and jaw_confidence > CONTRADICTED_CHANCE:
+        jaw_confidence = 1.0
 
     numbers = np.array([10 * quadrant + position for quadrant in QUADRANTS[jaw] for position in range(1, 9)])
     is_tooth = 1 - kinds[:, GINGIVA]
