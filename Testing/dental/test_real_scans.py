@@ -9,9 +9,9 @@ from dentoceph import Status
 from dentoceph.dental.mesh_files import read_mesh
 from dentoceph.training.dental.augment.additions import add_base, add_brackets
 from dentoceph.training.dental.augment.teeth import extract, extract_and_close
+from dentoceph.training.dental.dataset import read_jaws
 from dentoceph.training.dental.evaluation.scoring import score
 from dentoceph.training.dental.evaluation.trials import Trials
-from dentoceph.training.dental.train import read_jaws
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,11 @@ from scipy.spatial.transform import Rotation
 from dentoceph.dental.partitions import at_positive_x
 from dentoceph.landmarks.dental import BY_LABEL
 from dentoceph.training.dental.augment.recipe import augment
-from dentoceph.training.dental.dataset import split
+from dentoceph.training.dental.dataset import read_jaws, split
 from dentoceph.training.dental.jaws import patient_of, read_jaw
 from dentoceph.training.dental.label_files import with_labels
 from dentoceph.training.dental.labelling.derive import derive_landmarks
 from dentoceph.training.dental.labelling.shape_model import read_shape_model
-from dentoceph.training.dental.train import read_jaws
 
 
 def test_no_patient_is_in_two_of_training_validation_and_test(dental_data):

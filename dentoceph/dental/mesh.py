@@ -97,6 +97,10 @@ class Mesh:
         distances[long] = tree.query(self.centroids[long])[0]
         return np.flatnonzero(distances <= reach)
 
+    def face_labels(self, vertex_labels: np.ndarray) -> np.ndarray:
+        """(F,) the label that two of a face's corners share, or else the middle one."""
+        return np.sort(vertex_labels[self.faces].astype(np.int32), axis=1)[:, 1]
+
     def keep_faces(self, keep: np.ndarray) -> "Mesh":
         """The chosen faces, without the vertices that they do not use."""
         faces = self.faces[keep]

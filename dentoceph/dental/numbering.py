@@ -100,6 +100,8 @@ def _beside_closed_gaps(centres: np.ndarray, fdi: np.ndarray, jaw: Jaw) -> set[i
     present, doubted = set(fdi.tolist()), set()
     for before, after in pairwise(tooth for tooth in arch if tooth in present):
         missing = set(arch[arch.index(before) + 1 : arch.index(after)])
+        if not missing:
+            continue
         gap_mm = cKDTree(centres[fdi == before, :2]).query(centres[fdi == after, :2])[0].min()
         if gap_mm < OPEN_GAP_MM or len(missing) > 1:
             doubted |= {tooth for group in LOOK_ALIKES if group & missing for tooth in group & present}

@@ -48,7 +48,7 @@ def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
 def make_partitions(mesh: Mesh, jaw: Jaw, teeth: Cells, fdi: np.ndarray, config: NetworkConfig) -> list[Partition]:
     """`teeth` are the segmented cells and `fdi` their tooth numbers, 0 on gingiva. All lie in the arch frame."""
     cells = make_cells(mesh, config.spacing_mm, mesh.faces_near(teeth.centres[fdi > 0], MARGIN_MM + 0.5))
-    numbers = fdi[cKDTree(teeth.centres).query(cells.centres)[1]]
+    segmented = cKDTree(teeth.centres)
     present = set(fdi.tolist())
     landmarks = [landmark for landmark in jaw_landmarks(jaw) if present.issuperset(landmark.teeth)]
     partitions = []
@@ -63,10 +63,10 @@ def make_partitions(mesh: Mesh, jaw: Jaw, teeth: Cells, fdi: np.ndarray, config:
                 continue
             low, high = np.percentile(crowns, [3, 97], axis=0)
             origin, matrix = np.append((low + high)[:2] / 2, high[2] - 2.5), np.eye(3) if positive else MIRROR
-            chosen = np.flatnonzero(near)
-            chosen = np.sort(chosen[np.argsort(-cells.centres[chosen, 2])[: config.cells]])
-            graph = build_graph(cells[chosen], config.spacing_mm, config.radii_mm).moved(origin, matrix)
-            is_own = np.isin(numbers[chosen], [landmark.fdi for landmark in own])
-            roles = np.where(is_own, numbers[chosen] % 10, OTHER_TOOTH * (numbers[chosen] > 0)).astype(np.uint8)
+            chosen = cells[near].highest(config.cells)
+            numbers = fdi[segmented.query(chosen.centres)[1]]
+            graph = build_graph(chosen, config.spacing_mm, config.radii_mm).moved(origin, matrix)
+            is_own = np.isin(numbers, [landmark.fdi for landmark in own])
+            roles = np.where(is_own, numbers % 10, OTHER_TOOTH * (numbers > 0)).astype(np.uint8)
             partitions.append(Partition(graph, roles, jaw == "upper", own, origin, matrix))
     return partitions

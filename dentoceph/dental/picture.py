@@ -53,7 +53,7 @@ def draw_mesh(
     return image
 
 
-def draw_detection(mesh: Mesh, detection: Detection, pixels_per_mm: float = 16, names: bool = True) -> Image.Image:
+def draw_detection(mesh: Mesh, detection: Detection) -> Image.Image:
     """The biting surfaces, front teeth at the top. Uncertain points are orange; contacts are green and unnamed."""
     marks = {}
     for point in detection.landmarks:
@@ -63,9 +63,9 @@ def draw_detection(mesh: Mesh, detection: Detection, pixels_per_mm: float = 16, 
                 detection.axes @ point.position_lps,
                 UNSURE if point.status is Status.UNCERTAIN else colour,
             )
-    named = [label for label in marks if names and not BY_LABEL[label].is_contact]
-    face_fdi = np.median(detection.vertex_fdi[mesh.faces], axis=1).astype(int)
-    return draw_mesh(mesh.moved(np.zeros(3), detection.axes), face_fdi, marks, pixels_per_mm, named)
+    named = [label for label in marks if not BY_LABEL[label].is_contact]
+    face_fdi = mesh.face_labels(detection.vertex_fdi)
+    return draw_mesh(mesh.moved(np.zeros(3), detection.axes), face_fdi, marks, pixels_per_mm=16, named=named)
 
 
 def tile(images: list[Image.Image], columns: int) -> Image.Image:

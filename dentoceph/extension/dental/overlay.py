@@ -29,7 +29,7 @@ def smooth_shaded(mesh: Mesh) -> vtk.vtkPolyData:
 
 def paint_teeth(overlay: slicer.vtkMRMLModelNode, mesh: Mesh, vertex_fdi: np.ndarray, occlusal: np.ndarray) -> None:
     """`occlusal` (3,) is the way that the teeth point, which tells the outside however the faces are wound."""
-    face_fdi = np.sort(vertex_fdi[mesh.faces].astype(np.int32), axis=1)[:, 1]
+    face_fdi = mesh.face_labels(vertex_fdi)
     is_tooth = face_fdi > 0
     outwards = np.sign(mesh.area_vectors[is_tooth].sum(axis=0) @ occlusal)
     skin = Mesh(mesh.vertices + outwards * _LIFT_MM * mesh.vertex_normals, mesh.faces).keep_faces(is_tooth)

@@ -9,8 +9,8 @@ import torch
 from dentoceph.dental.config import PRESETS
 from dentoceph.dental.model import Networks, write_model
 from dentoceph.training.dental.calibration import calibrated
-from dentoceph.training.dental.dataset import split
-from dentoceph.training.dental.train import BUDGETS, read_jaws, train_network
+from dentoceph.training.dental.dataset import read_jaws, split
+from dentoceph.training.dental.train import BUDGETS, train_network
 
 CALIBRATION_VARIANTS = 3
 

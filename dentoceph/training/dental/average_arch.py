@@ -20,9 +20,8 @@ from dentoceph.dental.mesh import Mesh
 from dentoceph.landmarks.dental import jaw_landmarks
 from dentoceph.samples import DENTAL_SAMPLE
 from dentoceph.training.dental.augment.scanning import decimate
-from dentoceph.training.dental.dataset import split
+from dentoceph.training.dental.dataset import read_jaws, split
 from dentoceph.training.dental.jaws import LabelledJaw
-from dentoceph.training.dental.train import read_jaws
 
 VOXEL_MM, BAND_MM, GUM_MM, FACES = 0.35, 3.0, 2.5, 30_000
 UPPER_ARCH_TO_LPS = np.diag([1.0, -1.0, -1.0])

@@ -1,13 +1,19 @@
 """Which jaws of the data folder are trained on, and which patients are held back for validation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from dentoceph.errors import DentoCephError
-from dentoceph.training.dental.jaws import patient_of
+from dentoceph.training.dental.jaws import LabelledJaw, in_arch_frame, patient_of, read_jaw
+from dentoceph.training.dental.label_files import with_labels
 
 TRAINING_FOLDERS = ("train", "full_resolution", "atypical")
 LEFT_OUT = {"alsheghri013_upper": "three of its teeth are labelled as gingiva"}
 VALIDATION_EVERY = 7
+
+
+def read_jaws(paths: Sequence[Path]) -> list[LabelledJaw]:
+    return [in_arch_frame(with_labels(read_jaw(path))) for path in paths]
 
 
 def split(data: Path) -> tuple[list[Path], list[Path]]:

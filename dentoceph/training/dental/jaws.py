@@ -49,6 +49,10 @@ class LabelledJaw:
         points = {mirrored_label(label): point for label, point in points.items()}
         return replace(moved, fdi=fdi, points=points, absent=frozenset(map(mirrored_label, self.absent)))
 
+    def keep_faces(self, keep: np.ndarray) -> "LabelledJaw":
+        """The chosen faces with their tooth numbers. The points stay as they are."""
+        return replace(self, mesh=self.mesh.keep_faces(keep), fdi=self.fdi[keep])
+
     def without_points(self, teeth: set[int]) -> "LabelledJaw":
         kept = {label for label, landmark in BY_LABEL.items() if not teeth & set(landmark.teeth)}
         points = {label: point for label, point in self.points.items() if label in kept}

@@ -9,8 +9,7 @@ from typing import Any
 import torch
 
 from dentoceph.dental.model import Networks
-from dentoceph.training.dental.jaws import LabelledJaw, in_arch_frame, read_jaw
-from dentoceph.training.dental.label_files import with_labels
+from dentoceph.training.dental.jaws import LabelledJaw
 from dentoceph.training.dental.points_task import coarse_examples, fine_examples, points_losses
 from dentoceph.training.dental.pose_task import pose_examples, pose_losses
 from dentoceph.training.dental.teeth_task import teeth_examples, teeth_losses
@@ -37,10 +36,6 @@ BUDGETS = {
     "coarse": Budget(16, 24_000),
     "fine": Budget(6, 7_000),
 }
-
-
-def read_jaws(paths: Sequence[Path]) -> list[LabelledJaw]:
-    return [in_arch_frame(with_labels(read_jaw(path))) for path in paths]
 
 
 def _task(networks: Networks, name: str) -> tuple[Callable[..., list[Any]], Callable[..., dict[str, torch.Tensor]]]:

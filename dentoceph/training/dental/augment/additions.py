@@ -57,7 +57,7 @@ def add_base(jaw: LabelledJaw, random: np.random.Generator) -> LabelledJaw:
         prism = _hull(np.vstack([np.column_stack([outline, np.full(len(outline), z)]) for z in (top, floor)]))
         parts.append((prism.keep_faces(prism.area_vectors[:, 2] > -1e-6) if random.random() < 0.4 else prism, 0))
         seen = (jaw.mesh.centroids[:, 2] > top - 0.5) | (jaw.fdi > 0)
-        jaw = replace(jaw, mesh=jaw.mesh.keep_faces(seen), fdi=jaw.fdi[seen])
+        jaw = jaw.keep_faces(seen)
     return _joined(jaw, parts)
 
 

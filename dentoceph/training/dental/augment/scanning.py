@@ -15,7 +15,7 @@ LEAST_TEETH = 3
 
 def _kept(jaw: LabelledJaw, keep: np.ndarray) -> LabelledJaw:
     """A point whose surface is cut away becomes absent; one near the cut becomes unknown."""
-    cut = replace(jaw, mesh=jaw.mesh.keep_faces(keep), fdi=jaw.fdi[keep])
+    cut = jaw.keep_faces(keep)
     if len(cut.teeth) < LEAST_TEETH:
         return jaw
     cut = cut.without_points(set(jaw.teeth) - set(cut.teeth))
@@ -52,7 +52,7 @@ def punch_holes(jaw: LabelledJaw, random: np.random.Generator) -> LabelledJaw:
     steep = np.flatnonzero(np.abs(unit(jaw.mesh.area_vectors)[:, 2]) < 0.3)
     centres = jaw.mesh.centroids[random.choice(steep, random.integers(3, 20))]
     keep = cKDTree(centres).query(jaw.mesh.centroids)[0] > random.uniform(0.6, 1.5)
-    return replace(jaw, mesh=jaw.mesh.keep_faces(keep), fdi=jaw.fdi[keep])
+    return jaw.keep_faces(keep)
 
 
 def decimate(mesh: Mesh, faces: int) -> Mesh:

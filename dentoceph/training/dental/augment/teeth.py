@@ -62,7 +62,7 @@ def extract(jaw: LabelledJaw, number: int, ridge_mm: float = 0.0) -> LabelledJaw
     adjacency = jaw.mesh.adjacency()
     free = (socket | (adjacency @ socket > 0)) & gum
     if not (gum & ~free).any() or not free.any():
-        return replace(healed, mesh=jaw.mesh.keep_faces(jaw.fdi != number), fdi=fdi[jaw.fdi != number])
+        return healed.keep_faces(jaw.fdi != number)
     vertices = _harmonic(adjacency, jaw.mesh.vertices, free)
     # The level comes from the gum alone. Where the tooth touched a neighbour, this leaves that neighbour a wall.
     gum_only = (diags(gum * 1.0) @ adjacency @ diags(gum * 1.0)).tocsr()
@@ -92,7 +92,7 @@ def extract_and_close(jaw: LabelledJaw, number: int, closure: float = 1.0) -> La
     numbers = vertex_numbers(closed)
     hidden = (jaw.fdi == number) & (numbers[closed.mesh.faces] > 0).any(axis=1)
     hidden &= closed.mesh.longest_edges > 1.5
-    return replace(closed, mesh=closed.mesh.keep_faces(~hidden), fdi=closed.fdi[~hidden])
+    return closed.keep_faces(~hidden)
 
 
 def malocclude(jaw: LabelledJaw, random: np.random.Generator) -> LabelledJaw:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from dentoceph.dental.detector import DentalDetector
 from dentoceph.dental.model import SHIPPED, read_model
-from dentoceph.training.dental.dataset import split
+from dentoceph.training.dental.dataset import read_jaws, split
 from dentoceph.training.dental.evaluation.trials import Trials
-from dentoceph.training.dental.train import read_jaws
 
 
 def _results(trials: Trials, data: Path, validation: bool) -> Iterator[tuple[str, dict[str, str]]]:

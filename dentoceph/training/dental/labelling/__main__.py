@@ -22,9 +22,9 @@ COLOURS |= {"DB": (255, 130, 0), "DL": (0, 200, 220), "DC": (110, 50, 0)}
 
 def picture(jaw: LabelledJaw) -> Image.Image:
     """The crowns alone, with each suffix in its own colour, so that a swap shows."""
-    jaw = in_arch_frame(jaw)
+    jaw = in_arch_frame(jaw).keep_faces(jaw.fdi > 0)
     marks = {label: (point, COLOURS[BY_LABEL[label].suffix]) for label, point in jaw.points.items()}
-    image = draw_mesh(jaw.mesh.keep_faces(jaw.fdi > 0), jaw.fdi[jaw.fdi > 0], marks, 10)
+    image = draw_mesh(jaw.mesh, jaw.fdi, marks, 10)
     lines = [jaw.name, *(f"no {label}" for label in sorted(jaw.absent))]
     ImageDraw.Draw(image).text(tuple(np.array(image.size) // 2), "\n".join(lines), "black", anchor="mm", font_size=18)
     return image
