@@ -1,6 +1,5 @@
 """From a mesh, as the scanner wrote it, to the landmarks of its jaw."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +22,8 @@ from dentoceph.dental.uncertainty import Evidence
 from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.dental import DentalLandmark, Jaw, jaw_landmarks
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
+from dentoceph.progress import Progress
 
-Progress = Callable[[float, str], None]
 LEAST_PRESENCE = 0.3
 """A cusp is called absent only below this chance: a doubtful point is easier to remove than a missing one to place."""
 FINE_SHARE = 0.4

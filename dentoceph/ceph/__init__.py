@@ -1,0 +1,1 @@
+"""From a CT or CBCT of the head to its cephalometric landmarks."""
