@@ -6,14 +6,23 @@ import pytest
 from dentoceph.dental.mesh_files import read_mesh
 from dentoceph.samples import DENTAL_SAMPLE
 
-DENTAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "dental"
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def real_scans(kind):
+    if not (SHARED_DATA / kind).is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the real scans are not in ../shared/data/{kind}")
+    return SHARED_DATA / kind
 
 
 @pytest.fixture(scope="session")
 def dental_data():
-    if not DENTAL_DATA.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the real scans are not in ../shared/data/dental")
-    return DENTAL_DATA
+    return real_scans("dental")
+
+
+@pytest.fixture(scope="session")
+def ceph_data():
+    return real_scans("ceph")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,58 @@
+"""Finds the one CT series that a DICOM folder or file stands for."""
+
+from pathlib import Path
+
+from dentoceph.ceph.dicom_headers import Slice, read_slices
+from dentoceph.ceph.dicom_stack import stack_slices
+from dentoceph.ceph.itk_images import Unreadable
+from dentoceph.ceph.volume import Volume
+
+_CT_MODALITIES = ("CT", "DX", "XA", "OT", "")
+"""Cone-beam scanners use all of these."""
+_FEWEST_SLICES = 8
+
+
+def read_series(path: Path) -> Volume:
+    """A folder is searched with its subfolders. A single slice stands for those of its series that lie beside it."""
+    if path.is_dir():
+        slices = _slices_in(sorted(path.rglob("*")))
+        if not slices:
+            raise Unreadable("the folder holds no DICOM slices that state their position")
+    else:
+        slices = read_slices(path)
+        if not slices:
+            raise Unreadable("it is damaged, or no DICOM slice that states its position")
+        if len(slices) == 1:
+            slices = [other for other in _slices_in(sorted(path.parent.iterdir())) if other.stacks_with(slices[0])]
+    return stack_slices(_only_ct(_stacks(slices)))
+
+
+def _slices_in(paths: list[Path]) -> list[Slice]:
+    """A file that was copied counts once."""
+    found = (piece for path in paths if path.is_file() for piece in read_slices(path))
+    return list(
+        {(piece.series_uid, piece.instance_uid, piece.frame, *piece.position_lps): piece for piece in found}.values()
+    )
+
+
+def _stacks(slices: list[Slice]) -> list[list[Slice]]:
+    stacks: list[list[Slice]] = []
+    for piece in slices:
+        if stack := next((stack for stack in stacks if piece.stacks_with(stack[0])), None):
+            stack.append(piece)
+        else:
+            stacks.append([piece])
+    return stacks
+
+
+def _only_ct(stacks: list[list[Slice]]) -> list[Slice]:
+    volumes = [stack for stack in stacks if len(stack) >= _FEWEST_SLICES]
+    if not volumes:
+        raise Unreadable(f"it has no series of {_FEWEST_SLICES} or more parallel slices, so it is no volume")
+    scans = [stack for stack in volumes if stack[0].modality in _CT_MODALITIES]
+    if not scans:
+        raise Unreadable(f"its modality is {volumes[0][0].modality}, and only CT and CBCT scans can be used")
+    if len(scans) > 1:
+        listed = ", ".join(f"number {stack[0].series_number} with {len(stack)} slices" for stack in scans)
+        raise Unreadable(f"it holds {len(scans)} series ({listed}), so name one file of the series that you want")
+    return scans[0]
