@@ -21,12 +21,15 @@ def test_detect_writes_what_python_returns(tmp_path):
         assert written[label].position_lps == pytest.approx(position, abs=0.01)
 
 
-def test_the_demo_writes_a_table_and_a_picture(tmp_path, monkeypatch):
+def test_the_demo_writes_tables_and_pictures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["demo"]) == 0
-    assert len(read_csv(tmp_path / "dentoceph-demo" / "dental.csv").positions_lps()) == 60
-    with Image.open(tmp_path / "dentoceph-demo" / "dental.png") as picture:
-        assert len(picture.getcolors(100_000)) > 500
+    folder = tmp_path / "dentoceph-demo"
+    assert len(read_csv(folder / "dental.csv").positions_lps()) == 60
+    assert len(read_csv(folder / "ceph.csv").positions_lps()) > 30
+    for name, fewest_colours in (("dental.png", 500), ("ceph.png", 100)):
+        with Image.open(folder / name) as picture:
+            assert len(picture.getcolors(1_000_000)) > fewest_colours
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""DentoCeph: automatic landmarks on dental scans."""
+"""DentoCeph: automatic landmarks on dental scans, head CTs and CBCTs."""
 
 from os import PathLike
 from pathlib import Path
@@ -11,14 +11,11 @@ __all__ = ["DentoCephError", "Landmark", "LandmarkSet", "Status", "detect"]
 
 
 def detect(scan: str | PathLike[str], jaw: Jaw | None = None) -> LandmarkSet:
-    """The landmarks of the jaw in a mesh file. `jaw` overrides the one recognised from its shape.
+    """The dental landmarks of a mesh file, or the cephalometric ones of a volume file or a DICOM folder.
 
-    Raises `DentoCephError` if the file cannot be read or shows no jaw.
+    `jaw` overrides the jaw recognised from a mesh's shape. Raises `DentoCephError` if the scan cannot be read, or
+    shows no jaw or head.
     """
-    # Slicer imports this package before torch is installed, and a bad file is refused without waiting for torch.
-    from dentoceph.dental.mesh_files import read_mesh
+    from dentoceph.scans import detect_in_file  # not at the top: reading a landmark file needs neither VTK nor ITK
 
-    mesh = read_mesh(Path(scan))
-    from dentoceph.dental.detector import DentalDetector
-
-    return DentalDetector().detect(mesh, jaw).landmarks
+    return detect_in_file(Path(scan), jaw)

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 DENTAL_SAMPLE = Path(__file__).parent / "average_upper.ply"
+CEPH_SAMPLE = Path(__file__).parent / "average_head.nrrd"

@@ -1,0 +1,27 @@
+"""Each detector on its bundled sample."""
+
+from PIL.Image import Image
+
+from dentoceph.ceph.detector import CephDetector
+from dentoceph.ceph.picture import draw_landmarks
+from dentoceph.ceph.volume_files import read_volume
+from dentoceph.dental.detector import DentalDetector
+from dentoceph.dental.mesh_files import read_mesh
+from dentoceph.dental.picture import draw_detection
+from dentoceph.landmarks.landmark_set import LandmarkSet
+from dentoceph.samples import CEPH_SAMPLE, DENTAL_SAMPLE
+
+
+def _dental() -> tuple[LandmarkSet, Image]:
+    mesh = read_mesh(DENTAL_SAMPLE)
+    detection = DentalDetector().detect(mesh)
+    return detection.landmarks, draw_detection(mesh, detection)
+
+
+def _ceph() -> tuple[LandmarkSet, Image]:
+    volume = read_volume(CEPH_SAMPLE)
+    landmarks = CephDetector().detect(volume)
+    return landmarks, draw_landmarks(volume, landmarks)
+
+
+SAMPLES = {"dental": _dental, "ceph": _ceph}
