@@ -7,7 +7,7 @@ set(EXTENSION_HOMEPAGE "")
 set(EXTENSION_ICONURL "")
 set(EXTENSION_SCREENSHOTURLS "")
 set(EXTENSION_CONTRIBUTORS "DentoCeph contributors")
-set(EXTENSION_DESCRIPTION "Finds dental landmarks on intraoral scans and casts, for review and export as CSV.")
+set(EXTENSION_DESCRIPTION "Finds dental landmarks on intraoral scans and cephalometric ones in CT and CBCT, for review and export as CSV.")
 set(EXTENSION_DEPENDS "PyTorch")
 
 find_package(Slicer REQUIRED)
@@ -21,6 +21,7 @@ list(FILTER shared_resources EXCLUDE REGEX "\\.pyc?$")
 slicerMacroBuildScriptedModule(NAME DentoCephShared SCRIPTS ${shared_scripts} RESOURCES ${shared_resources})
 
 add_subdirectory(DentalLandmarks)
+add_subdirectory(CephLandmarks)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

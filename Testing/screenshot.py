@@ -1,35 +1,86 @@
-"""Writes the README's picture from a real Detect on the bundled sample: `python Testing/screenshot.py`."""
+"""Writes a module's picture from a real Detect on its bundled sample: `python Testing/screenshot.py dental|ceph`."""
 
+import argparse
 import sys
 from pathlib import Path
 
+import numpy as np
+import vtk
 from PIL import Image
 from slicer_host import host
 from slicer_host.pythonqt import unwrap
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-PANEL_WIDTH, HEIGHT = 420, 720
+PANEL_WIDTH, VIEWS_WIDTH, HEIGHT = 420, 860, 720
 
 
-def picture(panel):
-    """The panel beside the 3D view."""
+def dental_views(panel):
+    panel.teethCheckBox.click()
+    host.view.window.SetSize(VIEWS_WIDTH, HEIGHT)
+    return [host.view]
+
+
+def ceph_views(panel):
+    """The midline slice, and the bone as a user would segment it."""
+    table = panel.ui.table
+    host.slice_view.node.SetOrientation("Sagittal")
+    host.slice_view.resize(VIEWS_WIDTH * 2 // 3, HEIGHT)
+    host.slice_view.logic.FitSliceToBackground()
+    table.setCurrentCell([table.item(row, 0).text() for row in range(table.rowCount)].index("PNS"), 0)
+    bone = _add_bone(panel.scan, panel.logic.points(panel.scan))
+    host.view.window.SetSize(VIEWS_WIDTH * 2 // 3, HEIGHT)
+    camera = host.view.renderer.GetActiveCamera()
+    camera.SetFocalPoint(bone.GetCenter())
+    camera.SetPosition(np.add(bone.GetCenter(), bone.GetLength() * np.array([-1.0, 1.45, 0])))
+    camera.SetViewUp(0, 0, 1)
+    host.view.renderer.ResetCameraClippingRange()
+    return [host.slice_view, host.view]
+
+
+def _add_bone(scan, points):
+    """Points on the chin and the jaw's angles lie on the bone's surface, so they tell its grey value."""
+    ijk_to_ras = vtk.vtkMatrix4x4()
+    scan.GetIJKToRASMatrix(ijk_to_ras)
+    to_ras = vtk.vtkTransform(matrix=ijk_to_ras)
+    greys = []
+    for label in ("B", "Pog", "Gn", "Me", "RGo", "LGo"):
+        ijk = to_ras.GetInverse().TransformPoint(*points.node.GetNthControlPointPosition(points.index(label)))
+        greys.append(scan.GetImageData().GetScalarComponentAsDouble(*map(round, ijk), 0))
+    contour = vtk.vtkFlyingEdges3D(compute_scalars=False)
+    contour.SetValue(0, np.median(greys))
+    surface = vtk.vtkTransformPolyDataFilter(transform=to_ras)(contour(scan.GetImageData()))
+    host.scene.logics["Models"].AddModel(surface).GetDisplayNode().SetColor(0.93, 0.9, 0.84)
+    return surface
+
+
+MODULES = {"dental": ("DentalLandmarks", dental_views), "ceph": ("CephLandmarks", ceph_views)}
+
+
+def open_panel(name):
+    host.view.window.Render()
+    host.slice_view.window.Render()
+    return host.open_panel(host.load_module(REPOSITORY / name / f"{name}.py"))
+
+
+def picture(panel, views):
+    """The panel beside the views."""
     widget = unwrap(panel.parent)
     widget.resize(PANEL_WIDTH, HEIGHT)
     host.view.node.SetBoxVisible(False)
     host.view.node.SetAxisLabelsVisible(False)
     host.view.node.SetBackgroundColor(0.2, 0.22, 0.27)  # a gradient would use up the palette
     host.view.node.SetBackgroundColor2(0.2, 0.22, 0.27)
-    host.view.window.SetSize(860, HEIGHT)
-    left, right = widget.grab().toImage(), host.view.picture()
-    both = Image.new("RGB", (left.width() + right.width, HEIGHT))
-    both.paste(Image.frombytes("RGB", left.size().toTuple(), bytes(left.constBits()), "raw", "BGRX"))
-    both.paste(right, (left.width(), 0))
-    return both.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    grabbed = widget.grab().toImage()
+    left = Image.frombytes("RGB", grabbed.size().toTuple(), bytes(grabbed.constBits()), "raw", "BGRX")
+    whole = Image.fromarray(np.hstack([left, *(view.picture() for view in views)]))
+    return whole.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
 
 
 def main():
-    host.view.window.Render()
-    panel = host.open_panel(host.load_module(REPOSITORY / "DentalLandmarks" / "DentalLandmarks.py"))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("module", choices=MODULES)
+    name, arrange_views = MODULES[parser.parse_args().module]
+    panel = open_panel(name)
     runner = panel.logic.runner
     runner.command = [sys.executable, *runner.command[1:]]
     panel.ui.sampleButton.click()
@@ -37,10 +88,8 @@ def main():
     host.wait_until(lambda: not runner.is_running, timeout_s=600)
     if panel.logic.points(panel.scan) is None:
         sys.exit(panel.ui.messageLabel.text or "Detect found nothing.")
-    panel.teethCheckBox.click()
-    path = REPOSITORY / "Resources" / "Screenshots" / "DentalLandmarks.png"
-    path.parent.mkdir(exist_ok=True)
-    picture(panel).save(path, optimize=True)
+    path = REPOSITORY / "Resources" / "Screenshots" / f"{name}.png"
+    picture(panel, arrange_views(panel)).save(path, optimize=True)
     print(f"Wrote {path.relative_to(REPOSITORY)}, {path.stat().st_size // 1000} kB")
 
 

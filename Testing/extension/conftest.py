@@ -8,9 +8,17 @@ from user import REPOSITORY, User
 
 
 @pytest.fixture(scope="session")
-def module():
+def modules():
+    """Both run side by side in every test, as they do in Slicer."""
     host.view.window.Render()
-    return host.load_module(REPOSITORY / "DentalLandmarks" / "DentalLandmarks.py")
+    host.slice_view.window.Render()
+    return {name: host.load_module(REPOSITORY / name / f"{name}.py") for name in ("DentalLandmarks", "CephLandmarks")}
+
+
+@pytest.fixture
+def module(modules, request):
+    """The one whose panel the user has open: a test file names it in `MODULE`."""
+    return modules[getattr(request.module, "MODULE", "DentalLandmarks")]
 
 
 @pytest.fixture
@@ -39,10 +47,17 @@ def user(module, tmp_path, temporary_folder, monkeypatch):
     assert list(temporary_folder.iterdir()) == []
 
 
-@pytest.fixture
-def model(user):
-    """An STL that has been loaded and has had its Detect."""
-    model = user.load_stl()
+def detected(user, scan):
     user.detect()
     assert user.message == ""
-    return model
+    return scan
+
+
+@pytest.fixture
+def model(user):
+    return detected(user, user.load_stl())
+
+
+@pytest.fixture
+def volume(user):
+    return detected(user, user.load_volume())

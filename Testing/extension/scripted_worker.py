@@ -1,6 +1,6 @@
 """A worker that speaks the real protocol, around a detector without networks.
 
-It lays the jaw's points in a grid over the mesh as seen from above. Its first argument picks a behaviour.
+Its arguments pick a behaviour and the kind of scan.
 """
 
 import os
@@ -9,19 +9,22 @@ import sys
 import time
 
 import numpy as np
+from scipy import ndimage
 
 sys.path.insert(0, os.getcwd())
 
 from dentoceph.dental.detection import Detection
 from dentoceph.errors import DentoCephError
-from dentoceph.extension.dental.worker import serve_detector
+from dentoceph.extension.ceph import worker as ceph
+from dentoceph.extension.dental import worker as dental
+from dentoceph.landmarks.ceph import LABELS
 from dentoceph.landmarks.dental import jaw_landmarks
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
 
-BEHAVIOUR = sys.argv[1]
+BEHAVIOUR, KIND = sys.argv[1:3]
 
 
-def detect(mesh, jaw, progress):
+def behave(progress):
     sys.stdout.buffer.write("Grüße from a library, without a line end".encode("latin-1"))
     progress(0.5, "Numbering the teeth")
     if BEHAVIOUR == "hang":
@@ -32,6 +35,11 @@ def detect(mesh, jaw, progress):
         raise MemoryError("cannot allocate 9 GB")
     if BEHAVIOUR == "die":
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+def detect_on_mesh(mesh, jaw, progress):
+    """Lays the jaw's points in a grid over the mesh as seen from above."""
+    behave(progress)
     jaw = jaw or "upper"
     low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
     shift = 0.03 if BEHAVIOUR == "shifted" else 0
@@ -49,5 +57,25 @@ def detect(mesh, jaw, progress):
     return Detection(LandmarkSet(tuple(landmarks), BEHAVIOUR), jaw, vertex_fdi, np.eye(3))
 
 
+def detect_in_volume(volume, progress):
+    """Finds the beads of `beads.py`. Its version tells the number type that it got, and the beads' span."""
+    behave(progress)
+    blobs, count = ndimage.label(volume.voxels > 100)
+    centres = np.array(ndimage.center_of_mass(volume.voxels, blobs, range(1, count + 1)))[:, ::-1]
+    peaks = ndimage.maximum(volume.voxels, blobs, range(1, count + 1))
+    positions = volume.to_lps(centres) + {"shifted": 0.5, "astray": 200}.get(BEHAVIOUR, 0)
+    found = {LABELS[round(peak / 500) - 1]: tuple(position) for peak, position in zip(peaks, positions, strict=True)}
+    landmarks = [
+        Landmark(label, found[label], Status.UNCERTAIN if label == "Ba" else Status.DETECTED, 1.0)
+        if label in found
+        else Landmark(label, None, Status.ABSENT)
+        for label in LABELS
+    ]
+    return LandmarkSet(tuple(landmarks), f"{volume.voxels.dtype} {np.ptp(positions[:, 2]):.0f}")
+
+
 if __name__ == "__main__":
-    serve_detector(detect)
+    if KIND == "ceph":
+        ceph.serve_detector(detect_in_volume)
+    else:
+        dental.serve_detector(detect_on_mesh)

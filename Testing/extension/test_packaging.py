@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from user import REPOSITORY
 
+POINTS = {"CephLandmarks": 34, "DentalLandmarks": 60}
 FIRST_USE = """
 import sys
 from pathlib import Path
@@ -16,11 +16,13 @@ from slicer_host import host
 entry, root = map(Path, sys.argv[1:])
 sys.path.insert(0, str(entry.parent))
 module = host.load_module(entry)
-assert module.ROOT == root and not module.instance.parent.icon.isNull()
+from dentoceph.extension import ROOT
+
+assert ROOT == root and not module.instance.parent.icon.isNull()
 from user import User
 
 user = User(host.open_panel(module), Path.cwd())
-user.load_stl()
+user.load_stl() if entry.stem == "DentalLandmarks" else user.load_volume()
 user.detect()
 assert "torch" not in sys.modules
 print(len(user.export()))
@@ -48,14 +50,16 @@ def installed(tmp_path_factory):
     return folder / "qt-scripted-modules"
 
 
-def test_the_whole_package_is_shipped_and_only_the_module_lies_at_the_top(installed):
+def test_the_whole_package_is_shipped_and_only_the_modules_lie_at_the_top(installed):
     assert files_in(installed / "dentoceph") == files_in(REPOSITORY / "dentoceph")
-    assert [path.relative_to(installed) for path in installed.glob("*.py")] == [Path("DentalLandmarks.py")]
+    assert {path.stem for path in installed.glob("*.py")} == set(POINTS)
 
 
-def test_the_installed_module_detects_and_exports(installed, tmp_path):
-    assert first_use(installed / "DentalLandmarks.py", installed, tmp_path) == 60
+@pytest.mark.parametrize("name", POINTS)
+def test_the_installed_module_detects_and_exports(installed, tmp_path, name):
+    assert first_use(installed / f"{name}.py", installed, tmp_path) == POINTS[name]
 
 
-def test_a_clone_finds_its_own_package(tmp_path):
-    assert first_use(REPOSITORY / "DentalLandmarks" / "DentalLandmarks.py", REPOSITORY, tmp_path) == 60
+@pytest.mark.parametrize("name", POINTS)
+def test_a_clone_finds_its_own_package(tmp_path, name):
+    assert first_use(REPOSITORY / name / f"{name}.py", REPOSITORY, tmp_path) == POINTS[name]

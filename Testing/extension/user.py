@@ -1,8 +1,9 @@
-"""What a user does with the DentalLandmarks panel and the 3D view."""
+"""What a user does with a module's panel and the views."""
 
 import sys
 from pathlib import Path
 
+import beads
 import numpy as np
 import slicer
 import vtk
@@ -17,13 +18,13 @@ CENTRE_LPS, RADIUS_MM = np.array([12.0, -25.0, -70.0]), 80.0
 """The scan is a cap of this sphere, so that any point's distance from the surface is known."""
 
 
-def real_worker():
+def real_worker(module=WORKER_MODULE):
     """The product's command, with this interpreter in the place of PythonSlicer."""
-    return [sys.executable, *worker_command(WORKER_MODULE)[1:]]
+    return [sys.executable, *worker_command(module)[1:]]
 
 
-def scripted_worker(behaviour):
-    return [sys.executable, str(Path(__file__).with_name("scripted_worker.py")), behaviour]
+def scripted_worker(behaviour, kind="dental"):
+    return [sys.executable, str(Path(__file__).with_name("scripted_worker.py")), behaviour, kind]
 
 
 def height_mm(position_lps):
@@ -45,8 +46,14 @@ class User:
         self.ui.scanSelector.setCurrentNodeID(model.GetID())
         return model
 
+    def load_volume(self, name="Müller head"):
+        volume = host.scene.load_volume(beads.write(self.folder / f"{name}.nrrd"))
+        self.ui.scanSelector.setCurrentNodeID(volume.GetID())
+        return volume
+
     def start_detect(self, behaviour="plain"):
-        self.panel.logic.runner.command = scripted_worker(behaviour)
+        kind = self.panel.logic.moduleName.removesuffix("Landmarks").lower()
+        self.panel.logic.runner.command = scripted_worker(behaviour, kind)
         assert self.ui.detectButton.enabled
         self.ui.detectButton.click()
 

@@ -13,7 +13,7 @@ from slicer_host import stand_ins
 from slicer_host.allowed import ALLOWED
 from slicer_host.pythonqt import ClassProxy, Proxy, unwrap
 from slicer_host.scene import Scene
-from slicer_host.view import ThreeDView
+from slicer_host.view import SliceView, ThreeDView
 
 
 class Host:
@@ -30,6 +30,10 @@ class Host:
     @cached_property
     def view(self):
         return ThreeDView(self.scene)
+
+    @cached_property
+    def slice_view(self):
+        return SliceView(self.scene)
 
     def load_module(self, path):
         """Imports an entry file and starts its module, as Slicer does at start-up."""
@@ -90,6 +94,8 @@ class Host:
         slicer.util.messageBox = lambda text, **_: buttons.Ok if self._answer(text) else buttons.Cancel
         slicer.mrmlScene = self.scene.mrml
         slicer.app = Proxy(stand_ins.qSlicerApplication(self))
-        slicer.modules = SimpleNamespace(models=SimpleNamespace(logic=lambda: self.scene.logics["Models"]))
+        slicer.modules = SimpleNamespace()
+        for name, logic in self.scene.logics.items():
+            setattr(slicer.modules, name.lower(), SimpleNamespace(logic=lambda logic=logic: logic))
         bases = sys.modules["slicer.ScriptedLoadableModule"] = ModuleType("slicer.ScriptedLoadableModule")
         vars(bases).update({name: base for name, base in vars(stand_ins).items() if name.startswith("Scripted")})

@@ -21,12 +21,14 @@ class Scene:
         self._colours.SetMRMLScene(self.mrml)
         self._colours.AddDefaultColorNodes()
         self.application_logic.SetColorLogic(self._colours)
+        self.application_logic.SetModuleLogic("Colors", self._colours)
         self._remote_io, self._data_io = slicer.vtkMRMLRemoteIOLogic(), slicer.vtkDataIOManagerLogic()
         self._remote_io.SetMRMLScene(self.mrml)
         self._data_io.SetMRMLApplicationLogic(self.application_logic)
         self._data_io.SetAndObserveDataIOManager(self._remote_io.GetDataIOManager())
         self._remote_io.AddDataIOToScene()
-        self.logics = {"Models": slicer.vtkSlicerModelsLogic(), "Markups": slicer.vtkSlicerMarkupsLogic()}
+        slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(self.mrml)
+        self.logics = {name: getattr(slicer, f"vtkSlicer{name}Logic")() for name in ("Models", "Markups", "Volumes")}
         for name, logic in self.logics.items():
             logic.SetMRMLApplicationLogic(self.application_logic)
             logic.SetMRMLScene(self.mrml)
@@ -34,6 +36,9 @@ class Scene:
 
     def load_model(self, path):
         return self.logics["Models"].AddModel(str(path))
+
+    def load_volume(self, path):
+        return self.logics["Volumes"].AddArchetypeVolume(str(path), Path(path).stem, 0)
 
     def save(self, path):
         assert self.mrml.WriteToMRB(str(path))

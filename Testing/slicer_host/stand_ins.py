@@ -22,7 +22,9 @@ class qSlicerApplication(QObject):
         return self._host.scene.application_logic
 
     def layoutManager(self):
-        return SimpleNamespace(resetThreeDViews=self._host.view.reset)
+        return SimpleNamespace(
+            resetThreeDViews=self._host.view.reset, mrmlSliceLogics=self.applicationLogic().GetSliceLogics
+        )
 
     def processEvents(self):
         QCoreApplication.processEvents()

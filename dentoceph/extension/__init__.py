@@ -1,4 +1,4 @@
-"""The Slicer side: a panel, a logic base and a worker process for any landmark module, and the dental one."""
+"""The Slicer side: a panel, a logic base and a worker process that the dental and the cephalometric module share."""
 
 from pathlib import Path
 

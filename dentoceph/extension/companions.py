@@ -6,8 +6,9 @@ from typing import TypeAlias
 import slicer
 import vtk
 
+from dentoceph.extension.history import Node
 from dentoceph.extension.points import Points
-from dentoceph.extension.tether import Node, Tether
+from dentoceph.extension.tether import Tether
 from dentoceph.landmarks.landmark_set import Status
 
 Scan: TypeAlias = slicer.vtkMRMLDisplayableNode

@@ -10,10 +10,11 @@ from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.companions import Companions, Scan
 from dentoceph.extension.points import ACTIVE_RGB, DOUBTFUL_RGB, SURE_RGB, Points
-from dentoceph.extension.protocol import Message, Progress, landmarks_from_json
+from dentoceph.extension.protocol import Message, landmarks_from_json
 from dentoceph.extension.runner import Outcome, WorkerRunner
 from dentoceph.extension.torch_install import ensure_torch
 from dentoceph.landmarks.files import write_landmarks
+from dentoceph.progress import Progress
 
 
 class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
@@ -33,16 +34,27 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
         """All that the worker needs."""
 
     @abstractmethod
+    def fingerprint(self, scan: Scan) -> object:
+        """Equal for as long as points found in the scan's own frame stay valid."""
+
+    @abstractmethod
+    def style_points(self, display: slicer.vtkMRMLMarkupsDisplayNode) -> None:
+        """Sizes a new point list's glyphs and names."""
+
+    @abstractmethod
     def show_result(self, scan: Scan, result: Message, is_first: bool) -> None:
         """Shows what the worker found besides its landmarks."""
 
     @abstractmethod
-    def settle(self, scan: Scan, position_ras: Sequence[float]) -> Sequence[float]:
-        """Where a point comes to rest that the user drops at this position, in the scan's own frame."""
-
-    @abstractmethod
     def concerns(self, scan: Scan, points: Points) -> list[str]:
         """A sentence for each thing that the user should know before the points leave Slicer."""
+
+    def settle(self, scan: Scan, position_ras: Sequence[float]) -> Sequence[float]:
+        """Where a point comes to rest that the user drops at this position, in the scan's own frame."""
+        return position_ras
+
+    def reveal(self, points: Points, label: str) -> None:
+        """Brings the point into view whose row the user has selected, where the views do not show all points."""
 
     def points(self, scan: Scan | None) -> Points | None:
         node = self.companions.find(scan, "vtkMRMLMarkupsFiducialNode")
@@ -50,13 +62,13 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
 
     def detect(self, scan: Scan, on_progress: Progress, on_done: Callable[[DentoCephError | None], None]) -> None:
         """Returns at once. Unless `runner.cancel()` comes first, `on_done` gets the refusal, or None on success."""
-        request = self.make_request(scan)
+        request, fingerprint = self.make_request(scan), self.fingerprint(scan)
         ensure_torch()
 
         def finish(outcome: Outcome) -> None:
             refusal = None
             try:
-                self._receive(scan, request, outcome)
+                self._receive(scan, fingerprint, outcome)
             except DentoCephError as error:
                 refusal = error
             finally:
@@ -73,12 +85,12 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
             raise DentoCephError("A point has no name: name or delete it in the Markups module.")
         write_landmarks(points.read_in_world(), path)
 
-    def _receive(self, scan: Scan, request: Message, outcome: Outcome) -> None:
+    def _receive(self, scan: Scan, fingerprint: object, outcome: Outcome) -> None:
         if isinstance(outcome, DentoCephError):
             raise outcome
         if not slicer.mrmlScene.IsNodePresent(scan):
             raise DentoCephError(f"{scan.GetName()} was removed while the detector ran.")
-        if not self.make_request(scan).has_arrays_of(request):
+        if self.fingerprint(scan) != fingerprint:
             raise DentoCephError(f"{scan.GetName()} changed while the detector ran, so click Detect again.")
         existing = self.points(scan)
         points = existing or self._add_points(scan)
@@ -92,7 +104,9 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
         display.SetColor(DOUBTFUL_RGB)
         display.SetActiveColor(ACTIVE_RGB)
         display.SetSnapMode(display.SnapModeToVisibleSurface)
-        display.SetGlyphScale(2.2)
-        display.SetTextScale(2.0)
-        display.SetPointLabelsVisibility(False)
+        self.style_points(display)
         return Points(node)
+
+
+def name_a_few(labels: list[str]) -> str:
+    return ", ".join(labels[:5]) + (f" and {len(labels) - 5} more" if len(labels) > 5 else "")

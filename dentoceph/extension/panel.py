@@ -32,7 +32,7 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         widget = slicer.util.loadUI(str(ROOT / "Resources" / "UI" / "LandmarkPanel.ui"))
         self.layout.addWidget(widget)
         self.ui = ui = slicer.util.childWidgetVariables(widget)
-        self.review = ReviewSection(ui, self.swatch)
+        self.review = ReviewSection(ui, self.swatch, self.logic.reveal)
         self.setup_options()
         ui.scanSelector.nodeTypes = [self.scan_class]
         ui.scanSelector.setMRMLScene(slicer.mrmlScene)

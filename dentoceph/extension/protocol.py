@@ -18,11 +18,10 @@ import numpy as np
 
 from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
+from dentoceph.progress import Progress
 
 REQUEST, RESULT, REFUSAL = "request.npz", "result.npz", "refusal.txt"
 _PROGRESS_MARK = b"dentoceph-progress "
-
-Progress = Callable[[float, str], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +29,6 @@ class Message:
     fields: dict[str, Any]
     """Anything that JSON can hold."""
     arrays: dict[str, np.ndarray]
-
-    def has_arrays_of(self, other: "Message") -> bool:
-        return all(np.array_equal(self.arrays[name], array) for name, array in other.arrays.items())
 
     def save(self, path: Path) -> None:
         contents: dict[str, Any] = {**self.arrays, "fields": np.frombuffer(json.dumps(self.fields).encode(), np.uint8)}

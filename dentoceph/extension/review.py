@@ -9,8 +9,9 @@ from dentoceph.landmarks.landmark_set import LandmarkSet, Status
 
 
 class ReviewSection:
-    def __init__(self, ui: Any, swatch: Callable[[str], Rgb | None]) -> None:
-        self._ui = ui
+    def __init__(self, ui: Any, swatch: Callable[[str], Rgb | None], reveal: Callable[[Points, str], None]) -> None:
+        self._ui, self._reveal = ui, reveal
+        self._is_picked_in_view = False
         self._points: Points | None = None
         self._table = LandmarkTable(ui.table, swatch)
         ui.table.connect("currentCellChanged(int,int,int,int)", self._row_picked)
@@ -34,7 +35,9 @@ class ReviewSection:
 
     def select(self, points: Points, label: str) -> None:
         """A point of another scan clears the selection, lest a button act on the wrong one."""
+        self._is_picked_in_view = True
         self._table.select(label if points == self._points else "")
+        self._is_picked_in_view = False
 
     def _enable_buttons(self) -> None:
         point = self._table.selected
@@ -45,6 +48,8 @@ class ReviewSection:
     def _row_picked(self) -> None:
         self._enable_buttons()
         self._act(lambda points, label: points.node.GetDisplayNode().SetActiveControlPoint(points.index(label)))
+        if not self._is_picked_in_view:  # the view must not move under the mouse
+            self._act(self._reveal)
 
     def _act(self, action: Callable[[Points, str], None]) -> None:
         if self._points is not None and self._table.selected is not None:

@@ -11,7 +11,8 @@ import qt
 
 from dentoceph.errors import DentoCephError
 from dentoceph.extension import ROOT
-from dentoceph.extension.protocol import REFUSAL, REQUEST, RESULT, Message, Progress, parse_progress
+from dentoceph.extension.protocol import REFUSAL, REQUEST, RESULT, Message, parse_progress
+from dentoceph.progress import Progress
 
 Outcome = Message | DentoCephError
 
@@ -19,6 +20,16 @@ Outcome = Message | DentoCephError
 def worker_command(module: str) -> list[str]:
     """The runner starts it in `ROOT`, where `-m` finds this copy of the package."""
     return [shutil.which("PythonSlicer") or "PythonSlicer", "-m", module]
+
+
+def _private_copy(request: Message) -> TemporaryDirectory[str]:
+    folder = TemporaryDirectory(prefix="dentoceph-", ignore_cleanup_errors=True)
+    try:
+        request.save(Path(folder.name, REQUEST))
+    except OSError:  # a volume can fill the disk
+        folder.cleanup()
+        raise
+    return folder
 
 
 @dataclass
@@ -47,8 +58,7 @@ class WorkerRunner:
         """Calls `on_outcome` once, unless the run is cancelled."""
         self.cancel()
         try:
-            folder = TemporaryDirectory(prefix="dentoceph-", ignore_cleanup_errors=True)
-            request.save(Path(folder.name, REQUEST))
+            folder = _private_copy(request)
         except OSError as error:
             raise DentoCephError(f"Cannot write to the temporary folder: {error.strerror}.") from error
         self._run = _Run(folder, on_progress, on_outcome)

@@ -1,47 +1,12 @@
 """Keeps a scan's companions, such as its point list, in the scan's frame whatever is done with transforms."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-import numpy as np
 import qt
 import slicer
 import vtk
 
-Node: TypeAlias = slicer.vtkMRMLTransformableNode
-_SAME_MM = 0.01
-
-
-def _sample(node: Node) -> np.ndarray:
-    """(N, 3) some of the node's own coordinates."""
-    if node.IsA("vtkMRMLMarkupsNode"):
-        return slicer.util.arrayFromMarkupsControlPoints(node).reshape(-1, 3)
-    mesh = node.GetMesh()
-    count = 0 if mesh is None else mesh.GetNumberOfPoints()
-    return np.array([mesh.GetPoint(index) for index in range(0, count, count // 16 + 1)]).reshape(-1, 3)
-
-
-class _History:
-    """Slicer does not announce hardening. It shows as coordinates that jump by a transform, which then goes."""
-
-    def __init__(self, node: Node, parent: slicer.vtkMRMLTransformNode | None) -> None:
-        self.node, self.parent = node, parent
-        self._before = self._now = _sample(node)
-
-    def note_coordinates(self) -> None:
-        sample = _sample(self.node)
-        if not np.array_equal(sample, self._now):
-            self._before, self._now = self._now, sample
-
-    def hardened_transform(self) -> vtk.vtkGeneralTransform | None:
-        self.note_coordinates()
-        if self.parent is None or self.node.GetParentTransformNode() is not None or self._before is self._now:
-            return None
-        transform = vtk.vtkGeneralTransform()
-        self.parent.GetTransformToWorld(transform)
-        expected = np.array([transform.TransformPoint(point) for point in self._before]).reshape(-1, 3)
-        is_match = expected.shape == self._now.shape and np.allclose(expected, self._now, rtol=0, atol=_SAME_MM)
-        return transform if is_match else None
+from dentoceph.extension.history import History, Node, coordinate_events
 
 
 class Tether(slicer.util.VTKObservationMixin):
@@ -54,8 +19,8 @@ class Tether(slicer.util.VTKObservationMixin):
         self._scan, self._companions, self._on_applied = scan, companions, on_applied
         self._align()
         for node in (scan, *companions):
-            changed = node.PointModifiedEvent if node.IsA("vtkMRMLMarkupsNode") else node.MeshModifiedEvent
-            self.addObserver(node, changed, self._coordinates_changed)
+            for event in coordinate_events(node):
+                self.addObserver(node, event, self._coordinates_changed)
             self.addObserver(node, node.TransformModifiedEvent, self._transform_changed)
 
     def _coordinates_changed(self, node: Node, _event: str) -> None:
@@ -89,8 +54,6 @@ class Tether(slicer.util.VTKObservationMixin):
 
     def _align(self) -> None:
         parent = self._scan.GetParentTransformNode()
-        self._histories: dict[Node, _History] = {
-            node: _History(node, parent) for node in (self._scan, *self._companions)
-        }
+        self._histories: dict[Node, History] = {node: History(node, parent) for node in (self._scan, *self._companions)}
         for companion in self._companions:
             companion.SetAndObserveTransformNodeID(None if parent is None else parent.GetID())

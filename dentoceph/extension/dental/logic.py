@@ -12,7 +12,7 @@ from dentoceph.dental.mesh import Mesh
 from dentoceph.dental.mesh_files import read_mesh
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.dental.overlay import paint_teeth, smooth_shaded
-from dentoceph.extension.logic import LandmarkLogic
+from dentoceph.extension.logic import LandmarkLogic, name_a_few
 from dentoceph.extension.points import Points
 from dentoceph.extension.protocol import Message
 from dentoceph.extension.runner import worker_command
@@ -60,6 +60,15 @@ class DentalLandmarksLogic(LandmarkLogic):
             )
         return Message({"jaw": self.chosen_jaw(scan)}, {"vertices_lps": mesh.vertices * _FLIP, "faces": mesh.faces})
 
+    def fingerprint(self, scan: Model) -> object:
+        mesh = _mesh_ras(scan)
+        return mesh.vertices.tobytes(), mesh.faces.tobytes()
+
+    def style_points(self, display: slicer.vtkMRMLMarkupsDisplayNode) -> None:
+        display.SetGlyphScale(2.2)
+        display.SetTextScale(2.0)
+        display.SetPointLabelsVisibility(False)
+
     def show_result(self, scan: Model, result: Message, is_first: bool) -> None:
         scan.SetAttribute(_FOUND_JAW, result.fields["jaw"])
         overlay = self.overlay(scan)
@@ -86,7 +95,7 @@ class DentalLandmarksLogic(LandmarkLogic):
             ],
             "Named for the other jaw": [label for label in positions if label in foreign],
         }
-        return [f"{finding}: {_name_a_few(labels)}." for finding, labels in findings.items() if labels]
+        return [f"{finding}: {name_a_few(labels)}." for finding, labels in findings.items() if labels]
 
 
 @cache
@@ -127,7 +136,3 @@ def _face_the_teeth(model: Model, mesh: Mesh, up: np.ndarray, occlusal: np.ndarr
     camera.SetViewUp(world[2] - world[0])
     camera.SetParallelScale(radius_mm)
     camera.ResetClippingRange()
-
-
-def _name_a_few(labels: list[str]) -> str:
-    return ", ".join(labels[:5]) + (f" and {len(labels) - 5} more" if len(labels) > 5 else "")

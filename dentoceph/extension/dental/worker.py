@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from dentoceph.dental.detection import Detection
 from dentoceph.dental.mesh import Mesh
-from dentoceph.extension.protocol import Message, Progress, landmarks_to_json, serve
+from dentoceph.extension.protocol import Message, landmarks_to_json, serve
 from dentoceph.landmarks.dental import Jaw
+from dentoceph.progress import Progress
 
 
 def serve_detector(detect: Callable[[Mesh, Jaw | None, Progress], Detection]) -> None:

@@ -1,0 +1,1 @@
+slicerMacroBuildScriptedModule(NAME CephLandmarks SCRIPTS CephLandmarks.py WITH_GENERIC_TESTS)

@@ -1,0 +1,1 @@
+"""The CephLandmarks module: its worker, logic and panel."""

@@ -1,0 +1,62 @@
+"""A volume node and its transform as arrays, for the worker."""
+
+from typing import TypeAlias
+
+import numpy as np
+import slicer
+import vtk
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+
+from dentoceph.ceph.volume import Volume
+
+VolumeNode: TypeAlias = slicer.vtkMRMLScalarVolumeNode
+_FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])  # RAS to LPS, or back
+_FIT_NODES, _WARP_NODES = 17, 48
+
+
+def own_volume(node: VolumeNode) -> Volume | None:
+    """In the node's own frame, sharing its memory. None unless it has three dimensions and one value a voxel."""
+    image = node.GetImageData()
+    scalars = None if image is None else image.GetPointData().GetScalars()
+    if scalars is None or scalars.GetNumberOfComponents() != 1 or min(image.GetDimensions()) < 2:
+        return None
+    ijk_to_ras = vtk.vtkMatrix4x4()
+    node.GetIJKToRASMatrix(ijk_to_ras)
+    voxels = vtk_to_numpy(scalars).reshape(image.GetDimensions()[::-1])
+    return Volume(voxels, _FLIP @ slicer.util.arrayFromVTKMatrix(ijk_to_ras))
+
+
+def world_view(volume: Volume, parent: slicer.vtkMRMLTransformNode | None) -> dict[str, np.ndarray]:
+    """How the views show the volume: `ijk_to_world` in LPS and, if that is only the best fit, the fields of a `Warp`.
+
+    The shown head is the true one: Slicer corrects gantry tilt and uneven slices with a transform.
+    """
+    if parent is None:
+        return {"ijk_to_world": volume.ijk_to_lps}
+    if parent.IsTransformToWorldLinear():
+        to_world_ras = slicer.util.arrayFromTransformMatrix(parent, toWorld=True)
+        return {"ijk_to_world": _FLIP @ to_world_ras @ _FLIP @ volume.ijk_to_lps}
+    to_world, from_world = vtk.vtkGeneralTransform(), vtk.vtkGeneralTransform()
+    parent.GetTransformToWorld(to_world)
+    parent.GetTransformFromWorld(from_world)
+    ijk = _lattice(np.zeros(3), volume.size_ijk - 1, _FIT_NODES).reshape(-1, 3)
+    world_lps = _transformed(volume.to_lps(ijk), to_world)
+    fit = np.linalg.lstsq(np.c_[ijk, np.ones(len(ijk))], world_lps, rcond=None)[0]
+    shown = Volume(volume.voxels, np.vstack([fit.T, (0, 0, 0, 1)]))
+    reached = shown.to_ijk(world_lps)
+    low, high = np.floor(reached.min(axis=0)), np.ceil(reached.max(axis=0))
+    nodes = _lattice(low, high, _WARP_NODES)
+    shifts = volume.to_ijk(_transformed(shown.to_lps(nodes), from_world)) - nodes
+    return {"ijk_to_world": shown.ijk_to_lps, "low": low, "high": high, "shifts": shifts}
+
+
+def _lattice(low: np.ndarray, high: np.ndarray, count: int) -> np.ndarray:
+    """(count, count, count, 3) points i, j, k, with i changing fastest."""
+    return low + (high - low) * np.indices((count,) * 3).T / (count - 1)
+
+
+def _transformed(points_lps: np.ndarray, transform: vtk.vtkAbstractTransform) -> np.ndarray:
+    before, after = vtk.vtkPoints(), vtk.vtkPoints()
+    before.SetData(numpy_to_vtk(points_lps.reshape(-1, 3) @ _FLIP[:3, :3], deep=True))
+    transform.TransformPoints(before, after)
+    return vtk_to_numpy(after.GetData()).reshape(points_lps.shape) @ _FLIP[:3, :3]
