@@ -22,7 +22,7 @@ from dentoceph.dental.uncertainty import Evidence
 from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.dental import DentalLandmark, Jaw, jaw_landmarks
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
-from dentoceph.progress import Progress
+from dentoceph.progress import Progress, silent
 
 LEAST_PRESENCE = 0.3
 """A cusp is called absent only below this chance: a doubtful point is easier to remove than a missing one to place."""
@@ -49,7 +49,7 @@ class DentalDetector:
 
     def detect(self, mesh: Mesh, jaw: Jaw | None = None, progress: Progress | None = None) -> Detection:
         """`jaw` overrides the one recognised from the shape."""
-        findings = self.find(mesh, jaw, progress or (lambda fraction, message: None))
+        findings = self.find(mesh, jaw, progress or silent)
         jaw = findings.numbering.jaw
         landmarks = tuple(self._judge(landmark, findings) for landmark in jaw_landmarks(jaw))
         numbers = np.append(np.where(findings.numbering.fdi == UNNUMBERED, 0, findings.numbering.fdi), 0)

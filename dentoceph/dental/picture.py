@@ -11,8 +11,8 @@ from dentoceph.dental.detection import Detection
 from dentoceph.dental.mesh import Mesh, unit
 from dentoceph.landmarks.dental import BY_LABEL
 from dentoceph.landmarks.landmark_set import Status
+from dentoceph.sheets import Colour, draw_mark
 
-Colour = tuple[int, int, int]
 UNSURE = (255, 90, 0)
 GUM, LIGHT = (0.78, 0.72, 0.72), unit(np.array([-0.35, 0.45, 0.82]))
 
@@ -47,9 +47,7 @@ def draw_mesh(
     pen, radius = ImageDraw.Draw(image), max(2.0, 0.22 * pixels_per_mm)
     for name, (position, colour) in marks.items():
         x, y = to_pixels(position)
-        pen.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
-        if name in named:
-            pen.text((x, y - radius), name, "black", anchor="mb", stroke_width=1, stroke_fill="white")
+        draw_mark(pen, x, y, radius, colour, name if name in named else "")
     return image
 
 
@@ -66,11 +64,3 @@ def draw_detection(mesh: Mesh, detection: Detection) -> Image.Image:
     named = [label for label in marks if not BY_LABEL[label].is_contact]
     face_fdi = mesh.face_labels(detection.vertex_fdi)
     return draw_mesh(mesh.moved(np.zeros(3), detection.axes), face_fdi, marks, pixels_per_mm=16, named=named)
-
-
-def tile(images: list[Image.Image], columns: int) -> Image.Image:
-    width, height = max(image.width for image in images), max(image.height for image in images)
-    sheet = Image.new("RGB", (width * min(columns, len(images)), height * -(-len(images) // columns)), "white")
-    for index, image in enumerate(images):
-        sheet.paste(image, (index % columns * width, index // columns * height))
-    return sheet

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-COVERAGE = 0.9
+from dentoceph.landmarks.landmark_set import COVERAGE
+
 WRONG_TOOTH_MM, WRONG_CUSP_MM = 7.0, 3.0
 """How far off a point is if its tooth has another number, or if the tooth lacks such a cusp."""
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 Point = tuple[float, float, float]
+COVERAGE = 0.9
+"""How often the true point lies within `uncertainty_mm`."""
 
 
 class Status(StrEnum):

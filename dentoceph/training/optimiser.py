@@ -39,6 +39,6 @@ def optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     for name, weight in network.named_parameters():
-        is_output = name.startswith("head") or ".matrix." in name
+        is_output = name.startswith("head") or ".heads." in name or ".matrix." in name
         (hidden if weight.dim() > 1 and not is_output else others).append(weight)
     return [Muon(hidden, rate, weight_decay=0.05), torch.optim.AdamW(others, rate, (0.9, 0.98), weight_decay=0.0)]

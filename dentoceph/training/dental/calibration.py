@@ -1,15 +1,16 @@
 """Fits `uncertainty_mm` to the errors that the whole detector makes on the validation jaws."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from dentoceph.dental.detector import DentalDetector
 from dentoceph.dental.model import DentalModel, Networks
-from dentoceph.dental.uncertainty import COVERAGE, Calibration, Evidence
+from dentoceph.dental.uncertainty import Calibration, Evidence
 from dentoceph.errors import DentoCephError
+from dentoceph.landmarks.landmark_set import COVERAGE
+from dentoceph.progress import silent
+from dentoceph.training.calibration import radius_weights, version_of
 from dentoceph.training.dental.jaws import LabelledJaw
 from dentoceph.training.dental.variants import variant
 
@@ -26,7 +27,7 @@ def observe(detector: DentalDetector, jaws: Sequence[LabelledJaw]) -> list[tuple
     observed = []
     for jaw in jaws:
         try:
-            findings = detector.find(jaw.mesh, None, lambda fraction, message: None)
+            findings = detector.find(jaw.mesh, None, silent)
         except DentoCephError:
             continue
         for landmark, evidence in findings.evidence.items():
@@ -40,20 +41,13 @@ def fit_radius(observed: Sequence[tuple[Evidence, float]]) -> list[float]:
     sure = [(e, error) for e, error in observed if min(e.tooth_confidence, e.presence) >= COVERAGE and error > 0]
     if not sure:
         return UNCALIBRATED.weights
-    terms, errors = np.array([evidence.terms() for evidence, _ in sure]), np.log([error for _, error in sure])
-
-    def pinball(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        misses = errors - terms @ weights
-        slopes = COVERAGE - (misses < 0)
-        return float(slopes @ misses), -slopes @ terms
-
-    return [round(float(weight), 4) for weight in minimize(pinball, UNCALIBRATED.weights, jac=True).x]
+    terms = np.array([evidence.terms() for evidence, _ in sure])
+    return radius_weights(terms, [error for _, error in sure], UNCALIBRATED.weights)
 
 
 def calibrated(networks: Networks, validation: Sequence[LabelledJaw], variants: int) -> DentalModel:
-    """The finished model. Its version is a digest of its weights, so a CSV names the networks that made it."""
-    digest = hashlib.sha256(b"".join(value.cpu().numpy().tobytes() for value in networks.state_dict().values()))
-    version = f"dental-{digest.hexdigest()[:8]}"
+    """The finished model."""
+    version = version_of("dental", networks)
     detector = DentalDetector(DentalModel(networks, UNCALIBRATED, version))
     augmented = [variant(jaw, number)[0] for jaw in validation for number in range(variants)]
     observed = observe(detector, [*validation, *augmented])

@@ -41,8 +41,17 @@ def _rows() -> dict[str, dict[str, list[str]]]:
     return rows
 
 
+def _points(scan: str) -> dict[str, np.ndarray]:
+    return {label: np.array(position, float) for label, position in _rows()[scan].items() if all(position)}
+
+
+def points_by_scan(name: str) -> dict[str, dict[str, np.ndarray]]:
+    """The reviewed points of train.csv or test.csv. Needs none of the scans."""
+    scans = {row[0] for row in csv.reader((LABELS / f"{name}.csv").read_text().splitlines()[1:])}
+    return {scan: _points(scan) for scan in scans}
+
+
 def with_labels(jaw: LabelledJaw) -> LabelledJaw:
     """The jaw, as it was read from its file, with its reviewed points."""
-    rows = _rows()[jaw.name]
-    points = {label: np.array(position, float) for label, position in rows.items() if all(position)}
-    return replace(jaw, points=points, absent=frozenset(rows.keys() - points.keys()))
+    points = _points(jaw.name)
+    return replace(jaw, points=points, absent=frozenset(_rows()[jaw.name].keys() - points.keys()))

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from dentoceph.dental.picture import draw_mesh, tile
+from dentoceph.dental.picture import draw_mesh
 from dentoceph.landmarks.dental import BY_LABEL
+from dentoceph.sheets import tile
 from dentoceph.training.dental.dataset import split
 from dentoceph.training.dental.jaws import LabelledJaw, in_arch_frame, read_jaw
 from dentoceph.training.dental.label_files import with_labels, write_labels

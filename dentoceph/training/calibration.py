@@ -1,0 +1,28 @@
+"""What the calibration of both detectors needs."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from torch import nn
+
+from dentoceph.landmarks.landmark_set import COVERAGE
+
+
+def radius_weights(terms: np.ndarray, errors_mm: Sequence[float], start: Sequence[float]) -> list[float]:
+    """Quantile regression of the errors' logarithms on `terms` (N, T)."""
+    logarithms = np.log(errors_mm)
+
+    def pinball(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        misses = logarithms - terms @ weights
+        slopes = COVERAGE - (misses < 0)
+        return float(slopes @ misses), -slopes @ terms
+
+    return [round(float(weight), 4) for weight in minimize(pinball, start, jac=True).x]
+
+
+def version_of(kind: str, networks: nn.Module) -> str:
+    """A digest of the weights, so that a CSV names the networks that made it."""
+    digest = hashlib.sha256(b"".join(value.cpu().numpy().tobytes() for value in networks.state_dict().values()))
+    return f"{kind}-{digest.hexdigest()[:8]}"
