@@ -1,0 +1,89 @@
+"""Puts any scan on one grey scale: air is -1, soft tissue 0 and compact bone about 1.
+
+CBCT is not in Hounsfield units and 8-bit exports are windowed, so the three levels are read off the histogram.
+Every step is unchanged by a linear rescaling of the values.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from torch import Tensor
+
+from dentoceph.ceph.volume import Volume
+from dentoceph.errors import DentoCephError
+
+AIR, BRIGHTEST = -1.0, 3.0
+SAMPLE_SPACING_MM = 2.5
+BESIDE_BONE_SAMPLES = 7
+BONE_PERCENTILE = 85
+FAINTEST_FLESH = 0.06
+"""As a share of the scan's range. Fainter than this, as in a dry skull or a bone window, all background is flesh."""
+NO_BONE = "The volume shows no bone. It must be a CT or CBCT of the head."
+
+
+@dataclass(frozen=True)
+class GreyScale:
+    air: float
+    soft: float
+    bone: float
+
+    def __call__(self, values: Tensor) -> Tensor:
+        above = values.nan_to_num(self.air) - self.soft
+        return (above / (self.bone - self.soft)).clamp(0, BRIGHTEST) + (above / (self.soft - self.air)).clamp(AIR, 0)
+
+
+@dataclass(frozen=True)
+class MaskScale:
+    """For a segmentation: everything but the background is bone, in soft tissue."""
+
+    background: float
+
+    def __call__(self, values: Tensor) -> Tensor:
+        return (values > self.background).float()
+
+
+def grey_scale(volume: Volume) -> GreyScale | MaskScale:
+    i, j, k = np.maximum(np.round(SAMPLE_SPACING_MM / volume.spacing_mm), 1).astype(int)
+    voxels = volume.voxels[::k, ::j, ::i].astype(np.float64)
+    finite = np.isfinite(voxels)
+    if not finite.any() or voxels[finite].min() == voxels[finite].max():
+        raise DentoCephError("The volume is blank: all its voxels have one value.")
+    voxels[~finite] = voxels[finite].min()
+    if _is_segmentation(voxels):
+        return MaskScale(voxels.min())
+    values = _without_padding(voxels)
+    low, high = np.percentile(values, [0.2, 99.8]).tolist()
+    if low == high:
+        raise DentoCephError(NO_BONE)
+    soft = _soft_tissue(voxels, values, low, high)
+    if soft - low > FAINTEST_FLESH * (high - low):
+        air = float(np.median(values[values < (low + soft) / 2]))
+    else:
+        air = soft - (high - low)
+    dense = values[values > soft + min(0.25 * (soft - air), 0.5 * (high - soft))]
+    if not dense.size:
+        raise DentoCephError(NO_BONE)
+    return GreyScale(air, soft, float(np.percentile(dense, BONE_PERCENTILE)))
+
+
+def _is_segmentation(voxels: np.ndarray) -> bool:
+    """A scan has noise, so its brighter voxels seldom equal their neighbours."""
+    both = (voxels[..., 1:] > voxels.min()) & (voxels[..., :-1] > voxels.min())
+    return len(np.unique(voxels)) < 128 and (voxels[..., 1:] == voxels[..., :-1])[both].sum() >= 0.7 * both.sum()
+
+
+def _without_padding(voxels: np.ndarray) -> np.ndarray:
+    """Scanners fill the corners with one value, such as -3024. It is padding if a gap parts it from all others."""
+    rest = voxels[voxels > voxels.min()]
+    next_lowest, high = np.percentile(rest, [0.2, 99])
+    return rest if next_lowest - voxels.min() > 0.2 * (high - next_lowest) else voxels.ravel()
+
+
+def _soft_tissue(voxels: np.ndarray, values: np.ndarray, low: float, high: float) -> float:
+    """Most of what lies around dense bone is soft tissue. That median is then narrowed onto its peak."""
+    near = ndimage.maximum_filter(voxels > low + 0.7 * (high - low), BESIDE_BONE_SAMPLES)
+    soft = float(np.median(voxels[near & (voxels >= low) & (voxels <= low + 0.7 * (high - low))]))
+    for _ in range(5):
+        soft = float(np.median(values[np.abs(values - soft) <= 0.3 * (soft - low) + 0.01 * (high - low)]))
+    return soft
