@@ -1,0 +1,1 @@
+"""Labels, synthetic heads, training and evaluation for the cephalometric networks."""

@@ -1,0 +1,1 @@
+"""Places the landmarks on the public heads: carried over from an atlas, settled by definition, then reviewed."""
