@@ -1,0 +1,1 @@
+"""One imagined scan of a labelled head: another build, side, field of view, scanner and grey scale."""

@@ -1,0 +1,44 @@
+"""Another build, and perhaps the other side."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dentoceph.ceph.frame import MIRROR, TYPICAL
+from dentoceph.ceph.networks.view_detector import OTHER_SIDE
+from dentoceph.ceph.sampling import affine, moved
+from dentoceph.landmarks.ceph import LABELS
+from dentoceph.training.ceph.dataset import Case
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """The head about upright, stretched, and perhaps mirrored. Arrays have a row for each landmark."""
+
+    case: Case
+    to_lps: np.ndarray
+    points: np.ndarray
+    """At their typical place where they are not labelled."""
+    placed: np.ndarray
+    missing: np.ndarray
+
+
+@cache
+def _upright(case: Case) -> tuple[np.ndarray, ...]:
+    frame, given = case.labels.frame(), case.labels.array()
+    placed, points = np.isfinite(given[:, 0]), moved(given, np.linalg.inv(frame))
+    closeness = placed / (np.linalg.norm(TYPICAL[:, None] - TYPICAL, axis=2) + 5) ** 3
+    guessed = TYPICAL + closeness @ np.nan_to_num(points - TYPICAL) / closeness.sum(axis=1, keepdims=True)
+    points = np.where(placed[:, None], points, guessed)
+    missing = np.array([label in case.labels.missing for label in LABELS])
+    return frame, points, placed, missing
+
+
+def posed(case: Case, mirrored: bool, rng: np.random.Generator) -> Pose:
+    frame, *rows = _upright(case)
+    size = rng.uniform(0.78, 1.12) if rng.random() < 0.2 else rng.uniform(0.95, 1.1)
+    stretch = size * (np.eye(3) + rng.normal(0, 0.025, (3, 3)) + np.diag(rng.normal(0, 0.03, 3)))
+    stretch = stretch * MIRROR if mirrored else stretch
+    points, placed, missing = (row[OTHER_SIDE] if mirrored else row for row in rows)
+    return Pose(case, frame @ affine(np.linalg.inv(stretch)), points @ stretch.T, placed, missing)

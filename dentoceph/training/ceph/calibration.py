@@ -1,0 +1,67 @@
+"""Fits `uncertainty_mm` to the errors that the whole detector makes on the validation heads."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dentoceph.ceph.detector import CephDetector
+from dentoceph.ceph.model import CephModel, Networks
+from dentoceph.ceph.uncertainty import Calibration, Evidence
+from dentoceph.ceph.volume import Volume
+from dentoceph.errors import DentoCephError
+from dentoceph.landmarks.ceph import INDEX, LABELS
+from dentoceph.landmarks.landmark_set import COVERAGE
+from dentoceph.training.calibration import radius_weights, version_of
+from dentoceph.training.ceph.dataset import SYNTHETIC, Case
+from dentoceph.training.ceph.label_files import Labels
+from dentoceph.training.ceph.sources import MANDIBLES, SHARP_CT, person_in
+from dentoceph.training.ceph.variants import rescanned
+
+LIMIT_MM = 3.0
+UNCALIBRATED = Calibration([float(np.log(2)), 1.0, 0.0, 0.0], limit_mm=0.0)
+"""Twice the refiner's own estimate, with every point uncertain."""
+RESCANS = {SYNTHETIC: 1, SHARP_CT: 4}
+
+
+def taught_by(training: Sequence[Case]) -> dict[str, int]:
+    people: dict[str, set[str]] = defaultdict(set)
+    for case in training:
+        for label, point in case.labels.points.items():
+            if case.kind != SYNTHETIC and case.head.scan.depth_mm(point) >= 0:
+                people[label].add(person_in(case.name))
+    return {label: len(people[label]) for label in LABELS}
+
+
+def validation_scans(cases: Sequence[Case]) -> Iterator[tuple[str, Volume, Labels]]:
+    """Real heads as they are, and sharp ones rescanned. A mandible alone is no head."""
+    for number, case in enumerate(cases):
+        if case.kind not in (SYNTHETIC, MANDIBLES):
+            yield case.name, case.head.scan, case.labels
+        for copy in range(RESCANS.get(case.kind, 0)):
+            yield f"{case.name}_rescan_{copy}", *rescanned(case, np.random.default_rng([number, copy]))
+
+
+def observe(detector: CephDetector, volume: Volume, labels: Labels) -> list[tuple[Evidence, float]]:
+    """The evidence about each labelled point that is surely there, and its error."""
+    try:
+        findings = detector.find(volume)
+    except DentoCephError:
+        return []
+    return [
+        (findings.evidence(label), float(np.linalg.norm(findings.refined.points_lps[INDEX[label]] - point)))
+        for label, point in labels.points.items()
+        if volume.depth_mm(point) >= 0 and findings.evidence(label).presence >= COVERAGE
+    ]
+
+
+def calibrated(networks: Networks, training: Sequence[Case], validation: Sequence[Case]) -> CephModel:
+    """The finished model."""
+    model = CephModel(networks, UNCALIBRATED, taught_by(training), version_of("ceph", networks))
+    detector = CephDetector(model)
+    observed = [pair for _, *scan in validation_scans(validation) for pair in observe(detector, *scan)]
+    if not observed:
+        return model
+    terms = np.array([evidence.terms() for evidence, _ in observed])
+    weights = radius_weights(terms, [error for _, error in observed], UNCALIBRATED.weights)
+    return CephModel(networks, Calibration(weights, LIMIT_MM), model.taught_by, model.version)

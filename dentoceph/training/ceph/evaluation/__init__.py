@@ -1,0 +1,1 @@
+"""Measures a model on the test scans, or on the validation scans."""

@@ -1,0 +1,44 @@
+"""python -m dentoceph.training.ceph.evaluation DATA: prints the figures of the model card."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from dentoceph.ceph.detector import CephDetector
+from dentoceph.ceph.model import SHIPPED, read_model
+from dentoceph.ceph.volume_files import read_volume
+from dentoceph.landmarks.files import read_csv
+from dentoceph.training.ceph.evaluation.scoring import Figures
+from dentoceph.training.ceph.evaluation.trials import Trials
+from dentoceph.training.ceph.label_files import Labels, all_labels
+from dentoceph.training.ceph.sources import COARSE_CT, SHARP_CT, SKULLS, sources
+from dentoceph.training.evaluation import evaluation_options, print_results
+
+
+def _results(trials: Trials, data: Path, validation: bool) -> Iterator[tuple[str, Figures]]:
+    for folder in (SKULLS, COARSE_CT, SHARP_CT) if validation else (SKULLS, COARSE_CT):
+        found = sources(data, folder, use="validation" if validation else "test")
+        scans = ((source.name, read_volume(source.path), all_labels()[source.name]) for source in found)
+        yield f"{folder}, {len(found)} people", trials.labelled(scans)
+    if validation:
+        return
+    cbct, given = read_volume(data / "cbct/pre_surgery.nrrd"), read_csv(data / "cbct/pre_surgery.csv")
+    labels = Labels({label: np.array(position) for label, position in given.positions_lps().items()})
+    yield "cbct/pre_surgery", trials.labelled([("pre_surgery", cbct, labels)]) | trials.angles(cbct, labels)
+    yield "the same, cropped", trials.cropped(cbct, labels)
+    yield "the same, stored otherwise", trials.stored_otherwise(cbct)
+    for name in ("label_maps/post_surgery.nrrd", "dicom/gantry_tilt_uneven_slices"):
+        yield name, trials.unlabelled(name, read_volume(data / name))
+
+
+def main() -> None:
+    options = evaluation_options("ceph", __doc__, SHIPPED)
+    model = read_model(options.model)
+    print_results(
+        model.version, _results(Trials(CephDetector(model), options.pictures), options.data, options.validation)
+    )
+
+
+if __name__ == "__main__":
+    main()

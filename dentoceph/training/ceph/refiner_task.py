@@ -1,0 +1,123 @@
+"""Batches and losses for the 3D refiner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from dentoceph.ceph.networks.refiner import FINE_MM, FINE_VOXELS, WIDE_MM, WIDE_VOXELS, Heatmap, Refiner, crop_grids
+from dentoceph.ceph.sampling import moved, turn
+from dentoceph.landmarks.ceph import INDEX, LABELS, LEFT, TEETH
+from dentoceph.training.ceph.augment.field import field_of_view
+from dentoceph.training.ceph.augment.pose import Pose, posed
+from dentoceph.training.ceph.augment.scanner import Scanner, scanner_for
+from dentoceph.training.ceph.dataset import SYNTHETIC, Cases
+from dentoceph.training.ceph.sources import COARSE_CT, MANDIBLES, SHARP_CT, SKULLS
+
+SHARES = {SYNTHETIC: 0.62, COARSE_CT: 0.17, SKULLS: 0.125, SHARP_CT: 0.075, MANDIBLES: 0.01}
+CROPS_A_STEP, QUERIES = 16, 5
+SOUGHT = [INDEX[label] for label in LABELS if label not in LEFT]
+"""A left point is sought as the right one of the mirrored head."""
+SOUGHT_CHANCES = np.array(
+    [1.5 if "6" in LABELS[i] else 1.15 if LABELS[i] in TEETH or LABELS[i][0] == "R" else 0.8 for i in SOUGHT]
+)
+FINE_REACH_MM, WIDE_REACH_MM = FINE_VOXELS * FINE_MM / 2 - 1.2, WIDE_VOXELS * WIDE_MM / 2 - 3
+LOST_MM = 20.0
+"""A landmark this far from the crop's middle counts as not there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    fine: Tensor
+    wide: Tensor
+    labels: Tensor
+    """(Q,) the point that the crop is for, then its nearest neighbours."""
+    offsets_mm: Tensor
+    weights: Tensor
+    """(Q,) of the positions."""
+    presence: Tensor
+    """(Q,) 1, 0, or NaN where it is unknown."""
+
+
+def _at_the_cut(
+    pose: Pose, scanner: Scanner, point: np.ndarray, depth_mm: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Bone at the scan's edge near a point that lies outside. A cut makes corners that look like landmarks."""
+    places = point + rng.normal(0, 4 - 0.7 * depth_mm, (200, 3))
+    places = places[np.abs(scanner.depths_at(pose, places) - 2) < 3]
+    if not len(places):
+        return point
+    coarse = pose.case.head.coarse
+    i, j, k = np.clip(coarse.to_ijk(moved(places, pose.to_lps)).round(), 0, coarse.size_ijk - 1).astype(int).T
+    return places[(np.linalg.norm(places - point, axis=1) - 12 * (coarse.voxels[k, j, i] > 0.25)).argmin()]
+
+
+def make_crop(cases: Cases, rng: np.random.Generator) -> Crop:
+    while True:
+        sought = rng.choice(SOUGHT, p=SOUGHT_CHANCES / SOUGHT_CHANCES.sum())
+        pose = posed(cases.draw(rng), rng.random() < 0.5, rng)
+        chance = rng.random()
+        field = field_of_view(pose, rng, sought if chance < 0.18 else None) if chance < 0.4 else None
+        scanner = scanner_for(pose.case, field, rng, pose.points[sought])
+        depths = scanner.depths_mm(pose)
+        is_known = pose.missing[sought] or np.isfinite(depths[sought])
+        is_easy = depths[sought] < (-22 if pose.placed[sought] else 0)
+        if is_known and (not is_easy or rng.random() < 0.2):
+            break
+    spread = rng.choice([1.2, 2.5, 5.5, 16], p=[0.3, 0.45, 0.2, 0.05])
+    middle, axes = pose.points[sought] + rng.normal(0, spread, 3), turn(rng.normal(0, (6, 4, 4)))
+    if depths[sought] < -3 and rng.random() < 0.7:
+        middle = _at_the_cut(pose, scanner, pose.points[sought], depths[sought], rng) + rng.normal(0, 1.2, 3)
+    fine_grid, wide_grid = crop_grids(middle, axes)
+    fine = scanner.scan(pose.case.head.fine_crop(fine_grid.moved(pose.to_lps)), fine_grid, rng)
+    wide = scanner.scan(pose.case.head.coarse_crop(wide_grid.moved(pose.to_lps)), wide_grid, rng)
+
+    labels = np.linalg.norm(pose.points - pose.points[sought], axis=1).argsort()[:QUERIES]
+    offsets = (pose.points[labels] - middle) @ axes
+    depths, distances = depths[labels], np.abs(offsets).max(axis=1)
+    presence = np.select([pose.missing[labels] | (depths < -1.5), depths > 0], [0, 1], np.nan)
+    presence[distances > 12] = np.nan
+    if distances[0] > LOST_MM or depths[0] < -1.5 or pose.missing[sought]:
+        presence[0] = 0
+    weights = pose.placed[labels] * np.select([depths > 0, depths > -15], [1, 0.25], 0) * ([1] + [0.4] * (QUERIES - 1))
+    weights = weights * (0.6 if pose.case.kind == COARSE_CT else 1)
+    return Crop(
+        fine, wide, torch.tensor(labels), *(torch.tensor(a, dtype=torch.float32) for a in (offsets, weights, presence))
+    )
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1e-3)
+
+
+def _placing(heatmap: Heatmap, batch: Crop, reach_mm: float, sigma_mm: float) -> tuple[Tensor, Tensor, Tensor]:
+    """The heatmap's cross-entropy against a Gaussian, the errors (B, Q) of its mean, and their weights."""
+    weights = batch.weights * (batch.offsets_mm.abs().amax(dim=2) < reach_mm)
+    bell = (-0.5 * (torch.cdist(batch.offsets_mm, heatmap.cells_mm[None]) / sigma_mm).square()).softmax(dim=2)
+    errors = (heatmap.mean_mm() - batch.offsets_mm).norm(dim=2)
+    return _mean(-(bell * heatmap.log_chances).sum(dim=2), weights), errors, weights
+
+
+def refiner_losses(network: Refiner, cases: Cases, rng: np.random.Generator) -> dict[str, Tensor]:
+    device = next(network.parameters()).device
+    with torch.autocast("cpu", enabled=False):
+        crops = [make_crop(cases, rng) for _ in range(CROPS_A_STEP)]
+    batch = Crop(
+        *(torch.stack(parts).to(device) for parts in zip(*(vars(crop).values() for crop in crops), strict=True))
+    )
+    result = network(batch.fine, batch.wide, batch.labels)
+    with torch.autocast(device.type, enabled=False):
+        fine_entropy, errors, weights = _placing(result.fine, batch, FINE_REACH_MM, 0.85)
+        wide_entropy, wide_errors, wide_weights = _placing(result.wide, batch, WIDE_REACH_MM, 2.6)
+        known = batch.presence.isfinite()
+        presence = _mean(
+            functional.binary_cross_entropy_with_logits(result.presence, batch.presence.nan_to_num(), reduction="none"),
+            known,
+        )
+        judged = batch.weights * (batch.offsets_mm.abs().amax(dim=2) < 12)
+        spread = _mean(result.log_error + (errors.detach() + 0.1) / result.log_error.exp(), judged)
+        fine_mm, wide_mm = _mean(errors, weights), _mean(wide_errors, wide_weights)
+        loss = fine_entropy + 0.6 * fine_mm + 0.5 * wide_entropy + 0.15 * wide_mm + 1.5 * presence + 0.3 * spread
+    return {"loss": loss, "fine_mm": fine_mm, "wide_mm": wide_mm, "presence": presence}
