@@ -53,7 +53,9 @@ class Findings:
     def meets_its_partner(self, label: str) -> bool:
         own, partner = (self.refined.points_lps[INDEX[name]] for name in (label, MIRRORED[label]))
         return (
-            label not in MIDLINE and self.is_present(MIRRORED[label]) and np.linalg.norm(own - partner) < SAME_PLACE_MM
+            label not in MIDLINE
+            and self.is_present(MIRRORED[label])
+            and float(np.linalg.norm(own - partner)) < SAME_PLACE_MM
         )
 
 

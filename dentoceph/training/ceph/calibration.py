@@ -59,7 +59,7 @@ def calibrated(networks: Networks, training: Sequence[Case], validation: Sequenc
     """The finished model."""
     model = CephModel(networks, UNCALIBRATED, taught_by(training), version_of("ceph", networks))
     detector = CephDetector(model)
-    observed = [pair for _, *scan in validation_scans(validation) for pair in observe(detector, *scan)]
+    observed = [pair for scan in validation_scans(validation) for pair in observe(detector, *scan[1:])]
     if not observed:
         return model
     terms = np.array([evidence.terms() for evidence, _ in observed])

@@ -34,6 +34,20 @@ def cranium(canvas: Canvas, skull: Part, thinning: float) -> Tensor:
     return bone * torch.maximum(kept, behind * ramp(x.abs(), 34, 31))
 
 
+def carve(canvas: Canvas, bone: Tensor, points: Points, rng: np.random.Generator) -> None:
+    """Opens the joint spaces, which the masks mostly bridge, and the incisive canal, which the sockets fill."""
+    for condylion in (points["RCo"], points["LCo"]):
+        part, window = canvas.part(condylion[None], 14)
+        x, y, z = (along - float(at) for along, at in zip(part.coordinates(), condylion, strict=True))
+        above, gap = z + x.square() / 22 + y.square() / rng.uniform(8, 12), rng.uniform(1.2, 2.8)
+        bone[window] *= 1 - ramp(above, -0.3, 0.3) * ramp(above, gap + 0.3, gap - 0.3) * ramp(z, -3.5, -2)
+    if rng.random() < 0.7:
+        middle = points["A"] + (0, rng.uniform(8, 11), -2)
+        part, window = canvas.part(middle[None], 16)
+        x, y, z = (along - float(at) for along, at in zip(part.coordinates(), middle, strict=True))
+        bone[window] *= ramp(torch.hypot(x, y - rng.uniform(0.2, 0.5) * z) - rng.uniform(1, 2.2), -0.3, 0.3)
+
+
 def mandible_on(canvas: Canvas, mandible: Part, plan: Plan, rng: np.random.Generator) -> Tensor:
     """Without its own joints and alveolar crest."""
     smooth = smoothed(mandible.head.scan, 1.25)
@@ -56,10 +70,11 @@ def paint_bone(canvas: Canvas, bone: Tensor, points: Points, rng: np.random.Gene
     frailty = ramp(delicate.amax(dim=0), 0, 0.5) * rng.uniform(0.3, 1)
     stout = ramp(rough.coordinates()[2], points["A"][2] - 25, points["A"][2] - 40)
     cortex = rng.uniform(0.85, 1.2) * (1 + 0.1 * rough.noise(rng, 20) + 0.2 * stout) * (1 - 0.45 * frailty)
-    marrow = (rng.uniform(0.05, 0.55) + 0.14 * rough.noise(rng, 12)).clamp(-0.05, 0.9) * (1 - 0.4 * frailty)
+    marrow = (rng.uniform(0.05, 0.65) + 0.16 * rough.noise(rng, 12)).clamp(-0.05, 0.9) * (1 - 0.4 * frailty)
     depth = (rng.uniform(0.8, 0.93) + 0.035 * rough.noise(rng, 14) + 0.05 * stout - 0.16 * frailty).clamp(0.62, 0.96)
     cortex, marrow, depth = canvas.stretched(torch.stack([cortex, marrow, depth]))
     bulk = canvas.blur(bone, rng.uniform(1.1, 1.7))
     marrow = marrow + rng.uniform(0.03, 0.16) * canvas.noise(rng, rng.uniform(0.9, 1.8))
     cortex = cortex * ramp(bulk, -rng.uniform(0.1, 0.5), 0.6)
-    return torch.lerp(cortex, marrow, ramp(bulk - depth, -0.06, 0.04))
+    is_deep = ramp(bulk - depth, -0.06, 0.04) * ramp(canvas.blur(bone, rng.uniform(0.45, 0.8)), 0.8, 0.97)
+    return torch.lerp(cortex, marrow, is_deep)

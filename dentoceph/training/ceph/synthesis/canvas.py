@@ -78,7 +78,7 @@ class Canvas:
         shape = [max(2, round(count * self.spacing_mm / grain_mm)) for count in self.shape]
         return self.stretched(torch.from_numpy(rng.standard_normal(shape, np.float32)) * 1.8)
 
-    def ball(self, centre: np.ndarray, radii_mm: float | Sequence[float]) -> Tensor:
+    def ball(self, centre: np.ndarray, radii_mm: float | Sequence[float] | np.ndarray) -> Tensor:
         """One at the centre, zero on the ellipsoid's surface, and negative outside."""
         terms = zip(self.coordinates(), centre.tolist(), np.broadcast_to(radii_mm, 3).tolist(), strict=True)
         x, y, z = (((axis - middle) / radius).square() for axis, middle, radius in terms)

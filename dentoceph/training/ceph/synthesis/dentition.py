@@ -37,6 +37,8 @@ class Tissues:
     dentine: float
     enamel: float
     pulp: float
+    fading: float
+    """How much darker a root is at its apex."""
     restored: float
     """The share of teeth with a filling or a crown."""
 
@@ -55,7 +57,7 @@ def _grey(
     enamel = ramp(distance + shell, -0.25, 0.25) * (depth < crown)
     canal = torch.maximum(ramp(canvas.blur(distance, 0.7) - distance, 0.33, 0.6), ramp(distance, -2.5, -3.1))
     pulp = canal * ramp(depth, 0.55 * crown, 0.75 * crown) * ramp(distance, -0.3, -0.9)
-    dentine = tissues.dentine * (1 - 0.2 * ramp(depth, crown, tooth.length_mm))
+    dentine = tissues.dentine * (1 - tissues.fading * ramp(depth, crown, tooth.length_mm))
     is_restored = rng.random() < tissues.restored * (1 if tooth.position > 3 else 0.3)
     is_root_filled = is_restored and rng.random() < 0.35
     grey = dentine + (tissues.enamel - dentine) * enamel + ((2.8 if is_root_filled else tissues.pulp) - dentine) * pulp
@@ -75,7 +77,7 @@ def _bracket(tooth: Tooth, local: Tensor) -> Tensor:
 
 
 def _lost(plan: Plan, rng: np.random.Generator) -> set[int]:
-    chances = {jaw: rng.choice([0, 0.08, 0.35, 1], p=[0.42, 0.34, 0.17, 0.07]) for jaw in JAWS}
+    chances = {jaw: rng.choice([0, 0.08, 0.35, 1], p=[0.5, 0.32, 0.12, 0.06]) for jaw in JAWS}
     return {
         tooth.fdi
         for tooth in plan.teeth
@@ -87,15 +89,20 @@ def paint_teeth(
     plan: Plan, canvas: Canvas, segmented: dict[int, Volume], rng: np.random.Generator, whole: bool
 ) -> Dentition:
     """`whole` keeps every tooth, and without metal."""
-    result = Dentition(torch.full(canvas.shape, FAR_MM), *(torch.zeros(canvas.shape) for _ in range(3)))
+    blank = torch.zeros(canvas.shape)
+    result = Dentition(torch.full(canvas.shape, FAR_MM), blank.clone(), blank.clone(), blank)
     dentine = rng.uniform(0.85, 1.45)
     tissues = Tissues(
-        dentine, dentine * rng.uniform(1.3, 1.9), rng.uniform(0, 0.7), 0 if whole else rng.choice([0, 0.15, 0.5])
+        dentine,
+        dentine * rng.uniform(1.3, 1.9),
+        rng.uniform(0, 0.8),
+        rng.uniform(0.05, 0.45),
+        0 if whole else rng.choice([0, 0.15, 0.5]),
     )
-    lost, has_braces = (set(), False) if whole else (_lost(plan, rng), rng.random() < 0.35)
+    lost, has_braces = (set(), False) if whole else (_lost(plan, rng), rng.random() < 0.4)
     recession, palate, share_borrowed = (
         rng.exponential(0.8) + 1,
-        rng.uniform(5.5, 10),
+        rng.uniform(4, 9),
         rng.choice([0, 0.5, 1], p=[0.5, 0.2, 0.3]),
     )
     for tooth in plan.teeth:
@@ -104,7 +111,7 @@ def paint_teeth(
         shape = borrowed(tooth, segmented, rng) if rng.random() < share_borrowed else drawn(tooth, rng)
         is_lost = tooth.fdi in lost
         outer = plan.plate_mm[tooth.jaw] + max(0, tooth.position - 2) * 0.6
-        inner = palate if tooth.jaw == "upper" else 8.5 - plan.plate_mm["lower"] + max(0, tooth.position - 2) * 0.3
+        inner = palate if tooth.jaw == "upper" else plan.lingual_mm + max(0, tooth.position - 2) * 0.4
         crest = tooth.crown_mm + recession + is_lost * rng.uniform(1.5, 4)
         result.sockets[window] = torch.maximum(
             result.sockets[window], ramp(socket(tooth, local, outer, inner, crest), 0.4, -0.4)
@@ -128,7 +135,7 @@ def paint_teeth(
 def streaks(canvas: Canvas, metal: list[tuple[np.ndarray, float]], rng: np.random.Generator) -> Tensor:
     """Bright and dark rays from each piece of metal, and a dark band to another, in the slices that cross it."""
     x, y, z = canvas.coordinates()
-    patterns, slices, strength = [], [], rng.uniform(0.15, 0.8)
+    patterns, slices, strength = [], [], rng.uniform(0.4, 1.3) ** 2
     for centre, radius in metal:
         across, back = x[0] - centre[0], y[0] - centre[1]
         distance = torch.hypot(across, back)

@@ -57,7 +57,10 @@ def flesh_on(
     for porion in (points["RPo"], points["LPo"]):
         out, (part, window) = np.array([np.sign(porion[0]), 0, 0]), canvas.part(porion[None], 32)
         canal = (
-            part.ball(porion + 5 * out + (0, 0, -rng.uniform(3.5, 5.5)), (24, rng.uniform(2.5, 4), rng.uniform(3, 4.5)))
+            part.ball(
+                porion + 5 * out + (0, 0, -rng.uniform(3.5, 8)),
+                (rng.uniform(10, 24), rng.uniform(2.5, 4), rng.uniform(3, 4.5)),
+            )
             + 0.5
         )
         cells = (

@@ -15,7 +15,7 @@ from dentoceph.ceph.volume import Volume
 from dentoceph.landmarks.ceph import BONE, MANDIBLE
 from dentoceph.training.ceph.label_files import Labels, Points
 from dentoceph.training.ceph.labelling.definitions import DEFINITION_OF, settled
-from dentoceph.training.ceph.synthesis.bones import cranium, mandible_on, paint_bone
+from dentoceph.training.ceph.synthesis.bones import carve, cranium, mandible_on, paint_bone
 from dentoceph.training.ceph.synthesis.canvas import Canvas, ramp
 from dentoceph.training.ceph.synthesis.dentition import METAL, Dentition, paint_teeth, streaks
 from dentoceph.training.ceph.synthesis.flesh import flesh_on
@@ -87,6 +87,7 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
     jaws[in_jaw] = mandible_on(jaw, parts.mandible, plan, rng)
     jaws[in_mouth] = _with_sockets(mouth, bone[in_mouth], jaws[in_mouth], teeth.sockets, plan.points["A"])
     bone = torch.maximum(bone, jaws)
+    carve(canvas, bone, plan.points, rng)
     points = _resettled(canvas.grid.holding(bone), plan.points)
 
     skeleton = cranium(WHOLE_HEAD, parts.skull, 0)
@@ -98,6 +99,9 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
     grey = tissue.lerp(torch.tensor(AIR), ramp(air, 0.38, 0.62)).lerp(paint_bone(canvas, bone, plan.points, rng), bone)
     grey[in_mouth] = _with_teeth(grey[in_mouth], bone[in_mouth], teeth, rng)
     if teeth.metal:
+        grey[in_mouth] += rng.uniform(0, 1) * mouth.blur(
+            (grey[in_mouth] - BRIGHTEST).clamp(min=0), rng.uniform(0.6, 1.2)
+        )
         grey += streaks(canvas, teeth.metal, rng)
     fine = canvas.grid.holding(((grey.clamp_(AIR, BRIGHTEST) - AIR) * STORED.soft).round_().byte())
     return _as_head(fine, surroundings), Labels(points | teeth.points, frozenset(teeth.missing))

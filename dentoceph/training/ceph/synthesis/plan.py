@@ -35,6 +35,8 @@ class Plan:
     teeth: list[Tooth]
     plate_mm: dict[Jaw, float]
     """From the incisors' axis to the front of the bone, level with the apex."""
+    lingual_mm: float
+    """Likewise to the back of the lower jaw's."""
     lower_arch: np.ndarray
     """(4, 4) from the lower arch's level frame."""
     in_head: np.ndarray
@@ -61,11 +63,12 @@ def _symphysis(mandible: Part, height_mm: float) -> np.ndarray:
 
 
 def _bend(
-    skull: Points, mandible: Part, apex: np.ndarray, rng: np.random.Generator
+    skull: Points, mandible: Part, apex: np.ndarray, thickness_mm: float, rng: np.random.Generator
 ) -> tuple[Points, np.ndarray, np.ndarray]:
     """The joints go into the skull's fossae, and the chin goes under the lower incisors."""
     own, socket = mandible.points, _symphysis(mandible, rng.uniform(15, 22))
-    chin = affine(turn(rng.normal((-2, 0, 0), (6, 2, 2))) * rng.normal(1, 0.06, 3), apex) @ affine(np.eye(3), -socket)
+    scale = rng.normal(1, 0.06, 3) * (1, (thickness_mm / 8.5) ** 0.6, 1)
+    chin = affine(turn(rng.normal((-2, 0, 0), (6, 2, 2))) * scale, apex) @ affine(np.eye(3), -socket)
     jut = np.array([0, rng.uniform(-4, 1), 0])
     points = {label: skull[label] for label in ("RCo", "LCo", "RSig", "LSig")}
     points |= {label: moved(own[label], chin) + jut for label in ("Pog", "Gn", "Me")}
@@ -94,11 +97,11 @@ def make_plan(skull: Part, mandible: Part, rng: np.random.Generator) -> Plan:
     """Class II and III jaws, open and deep bites, deviated chins and open mouths are all far commoner than in life."""
     arches, scale = real_arches()[rng.integers(len(real_arches()))], rng.normal((0.98, 0.98, 1), (0.04, 0.03, 0))
     arches = {jaw: {label: at * scale for label, at in points.items()} for jaw, points in arches.items()}
-    plate_mm: dict[Jaw, float] = {"upper": rng.uniform(3, 6), "lower": rng.uniform(2.6, 5)}
+    plate_mm: dict[Jaw, float] = {"upper": rng.uniform(2.5, 6), "lower": rng.uniform(2.2, 5)}
     overjet = rng.uniform(-9, 11) if rng.random() < 0.6 else rng.normal(2.8, 1)
     plane = rng.normal((8, 0, 0), (4.5, 2, 2))
 
-    upper = stand_teeth(arches["upper"], "upper", np.clip(rng.normal(29, 9), 3, 48), rng)
+    upper = stand_teeth(arches["upper"], "upper", np.clip(rng.normal(30, 10), 3, 52), rng)
     apex, axis, labial = (turn(plane) @ vector for vector in _incisors(upper))
     behind_a = skull.points["A"] - labial * plate_mm["upper"] + axis * rng.uniform(-3, 4)
     upper_arch = affine(turn(plane), behind_a - apex + (rng.normal(0, 0.6), 0, 0))
@@ -112,6 +115,9 @@ def make_plan(skull: Part, mandible: Part, rng: np.random.Generator) -> Plan:
 
     upper, lower = [tooth.moved(upper_arch) for tooth in upper], [tooth.moved(lower_arch) for tooth in lower]
     apex, axis, labial = _incisors(lower)
-    points, in_head, in_mandible = _bend(skull.points, mandible, apex + labial * (plate_mm["lower"] - 4.5), rng)
+    lingual_mm = rng.uniform(2.2, 5.5)
+    points, in_head, in_mandible = _bend(
+        skull.points, mandible, apex + labial * (plate_mm["lower"] - 4.5), lingual_mm + plate_mm["lower"], rng
+    )
     points["B"] = apex - 3 * axis + labial * plate_mm["lower"]
-    return Plan(upper + lower, plate_mm, lower_arch, in_head, in_mandible, skull.points | points)
+    return Plan(upper + lower, plate_mm, lingual_mm, lower_arch, in_head, in_mandible, skull.points | points)
