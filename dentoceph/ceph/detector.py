@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from dentoceph.ceph.grey import MaskScale
 from dentoceph.ceph.head import Head, prepare
 from dentoceph.ceph.model import CephModel, read_model
 from dentoceph.ceph.refinement import Refined, refine
@@ -16,10 +15,9 @@ from dentoceph.landmarks.ceph import INDEX, LABELS, MIDLINE, MIRRORED
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
 from dentoceph.progress import Progress, silent
 
-LEAST_PRESENCE = 0.35
+LEAST_PRESENCE = 0.4
 ROUGHLY_MM, FURTHEST_SHIFT_MM = 6.0, 18.0
-APICES = ("UR1R", "UL1R", "LR1R", "LL1R")
-"""A bone mask does not show where a root ends."""
+EDGE_OF = {label: label[:-1] + "O" for label in LABELS if label.endswith("1R")}
 FEW_PEOPLE = 10
 """A landmark that fewer taught is always uncertain."""
 SAME_PLACE_MM = 2.0
@@ -36,15 +34,19 @@ class Findings:
     refined: Refined
 
     def evidence(self, label: str) -> Evidence:
+        """An apex is no surer to exist than its crown, unless the scan ends before the crown."""
         index, refined = INDEX[label], self.refined
         shift_mm = np.linalg.norm(refined.points_lps[index] - self.third_stage.points_lps[index])
-        values = refined.expected_error_mm[index], refined.scatter_mm[index], shift_mm, refined.presence[index]
-        return Evidence(*map(float, values))
+        presence, edge = refined.presence[index], INDEX[EDGE_OF.get(label, label)]
+        if self.head.scan.depth_mm(refined.points_lps[edge]) > ROUGHLY_MM:
+            presence = min(presence, refined.presence[edge])
+        values = refined.expected_error_mm[index], refined.scatter_mm[index], shift_mm, presence
+        return Evidence(self.head.kind, *map(float, values))
 
     def is_present(self, label: str) -> bool:
         """The refiner sees too little to tell a cut edge from a chin, so the views of the whole head must agree."""
-        if label in APICES and isinstance(self.head.grey, MaskScale):
-            return False
+        if label in EDGE_OF and self.head.kind == "mask":
+            return False  # a mask does not show where a root ends
         evidence, scan = self.evidence(label), self.head.scan
         rough, refined = (stage.points_lps[INDEX[label]] for stage in (self.third_stage, self.refined))
         is_inside = scan.depth_mm(refined) >= 0 and scan.depth_mm(rough) >= -ROUGHLY_MM
@@ -89,6 +91,7 @@ class CephDetector:
         radius_mm = calibration.uncertainty_mm(findings.evidence(label))
         if findings.meets_its_partner(label):
             radius_mm = max(radius_mm, DOUBTED_MM)
+        radius_mm = round(radius_mm, 2)
         is_sure = radius_mm <= calibration.limit_mm and self.model.taught_by[label] >= FEW_PEOPLE
         x, y, z = findings.refined.points_lps[INDEX[label]].tolist()
-        return Landmark(label, (x, y, z), Status.DETECTED if is_sure else Status.UNCERTAIN, round(radius_mm, 2))
+        return Landmark(label, (x, y, z), Status.DETECTED if is_sure else Status.UNCERTAIN, radius_mm)

@@ -1,17 +1,19 @@
 """A scan made ready for the networks: one axis order, one grey scale, and a coarse copy."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
-from dentoceph.ceph.grey import AIR, grey_scale
+from dentoceph.ceph.grey import AIR, MaskScale, grey_scale
 from dentoceph.ceph.sampling import Convert, Grid, affine, pooled, reach_of, resample
 from dentoceph.ceph.volume import Volume
 
 COARSE_MM = 2.0
+ScanKind = Literal["mask", "coarse", "sharp"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,12 @@ class Head:
     """From the scan's values to the common grey scale."""
     coarse: Volume
     """On the common grey scale."""
+
+    @property
+    def kind(self) -> ScanKind:
+        if isinstance(self.grey, MaskScale):
+            return "mask"
+        return "coarse" if np.median(self.scan.spacing_mm) > COARSE_MM else "sharp"
 
     def fine_crop(self, grid: Grid, device: torch.device | None = None) -> Tensor:
         """(K, J, I) from the scan's own voxels, which are averaged where they are much finer than the grid."""

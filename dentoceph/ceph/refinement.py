@@ -23,6 +23,7 @@ class Refined:
 
     points_lps: np.ndarray
     presence: np.ndarray
+    """Half is from where the point started, since it may walk from a gap onto the next tooth."""
     expected_error_mm: np.ndarray
     scatter_mm: np.ndarray
     """Among the answers of the nudged crops, and between the fine crop's and the wide one's."""
@@ -42,8 +43,10 @@ def _ask(refiner: Refiner, head: Head, middles: np.ndarray, axes: np.ndarray, fl
 
 
 def refine(refiner: Refiner, head: Head, points_lps: np.ndarray, frame: np.ndarray) -> Refined:
+    presences = []
     for _ in range(2):
         fine, wide, presence, error = _ask(refiner, head, points_lps, frame[:3, :3], flip_midline=False)
+        presences.append(presence)
         is_far = np.linalg.norm(wide - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM
         points_lps = np.where(is_far, wide, fine)
         frame = upright_frame(points_lps, presence / (1 + error) + 0.02)
@@ -55,4 +58,4 @@ def refine(refiner: Refiner, head: Head, points_lps: np.ndarray, frame: np.ndarr
     points_lps = fine.mean(axis=0)
     scatter = np.linalg.norm(fine - points_lps, axis=2).mean(axis=0)
     scatter = np.hypot(scatter, 0.3 * np.linalg.norm(wide.mean(axis=0) - points_lps, axis=1))
-    return Refined(points_lps, presence.mean(axis=0), error.mean(axis=0), scatter)
+    return Refined(points_lps, (presences[0] + presence.mean(axis=0)) / 2, error.mean(axis=0), scatter)

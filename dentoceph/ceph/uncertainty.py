@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dentoceph.ceph.head import ScanKind
 from dentoceph.landmarks.landmark_set import COVERAGE
 
 DOUBTED_MM = 6.0
@@ -12,6 +13,8 @@ DOUBTED_MM = 6.0
 
 @dataclass(frozen=True)
 class Evidence:
+    kind: ScanKind
+    """The refiner is surest of itself on sharp scans, which it knows mostly from synthetic ones."""
     expected_error_mm: float
     """What the refiner expects its own error to be."""
     scatter_mm: float
@@ -20,7 +23,8 @@ class Evidence:
     presence: float
 
     def terms(self) -> np.ndarray:
-        return np.array([1.0, *np.log([self.expected_error_mm, self.scatter_mm + 0.1, self.shift_mm + 2])])
+        lengths = np.log([self.expected_error_mm, self.scatter_mm + 0.1, self.shift_mm + 2])
+        return np.array([1.0, *lengths, self.kind == "mask", self.kind == "coarse"])
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,11 @@ from dentoceph.training.ceph.label_files import Labels
 from dentoceph.training.ceph.sources import MANDIBLES, SHARP_CT, person_in
 from dentoceph.training.ceph.variants import rescanned
 
-LIMIT_MM = 3.0
-UNCALIBRATED = Calibration([float(np.log(2)), 1.0, 0.0, 0.0], limit_mm=0.0)
+LIMIT_MM = 3.5
+"""A 90% radius of this goes with a mean error of about 2 mm, the usual limit in cephalometry."""
+UNCALIBRATED = Calibration([float(np.log(2)), 1.0, 0.0, 0.0, 0.0, 0.0], limit_mm=0.0)
 """Twice the refiner's own estimate, with every point uncertain."""
-RESCANS = {SYNTHETIC: 1, SHARP_CT: 4}
+RESCANS = 4
 
 
 def taught_by(training: Sequence[Case]) -> dict[str, int]:
@@ -34,11 +35,11 @@ def taught_by(training: Sequence[Case]) -> dict[str, int]:
 
 
 def validation_scans(cases: Sequence[Case]) -> Iterator[tuple[str, Volume, Labels]]:
-    """Real heads as they are, and sharp ones rescanned. A mandible alone is no head."""
+    """Real heads, and sharp ones also rescanned. Synthetic heads are too easy, and a mandible alone is no head."""
     for number, case in enumerate(cases):
         if case.kind not in (SYNTHETIC, MANDIBLES):
             yield case.name, case.head.scan, case.labels
-        for copy in range(RESCANS.get(case.kind, 0)):
+        for copy in range(RESCANS if case.kind == SHARP_CT else 0):
             yield f"{case.name}_rescan_{copy}", *rescanned(case, np.random.default_rng([number, copy]))
 
 

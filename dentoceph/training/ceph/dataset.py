@@ -73,12 +73,16 @@ def parts_for(data: Path, use: Use, index: int, rng: np.random.Generator) -> Par
     )
 
 
+def new_case(data: Path, use: Use, index: int) -> Case:
+    rng = np.random.default_rng([use == "training", index])
+    parts = parts_for(data, use, index, rng)
+    return Case(f"{SYNTHETIC}/{use}_{index}", *paint(make_plan(parts.skull, parts.mandible, rng), parts, rng))
+
+
 def synthetic_case(data: Path, run: Path, use: Use, index: int) -> Case:
     path = run / SYNTHETIC / f"{use}_{index}.npz"
     if not path.exists():
-        rng = np.random.default_rng([use == "training", index])
-        parts = parts_for(data, use, index, rng)
-        _write(*paint(make_plan(parts.skull, parts.mandible, rng), parts, rng), path)
+        _write(new_case(data, use, index), path)
         log.info("made %s", path.stem)
     with np.load(path) as saved:
         fine, coarse = (Volume(saved[name], saved[f"{name}_to_lps"]) for name in ("fine", "coarse"))
@@ -88,13 +92,13 @@ def synthetic_case(data: Path, run: Path, use: Use, index: int) -> Case:
     )
 
 
-def _write(head: Head, labels: Labels, path: Path) -> None:
+def _write(case: Case, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".part.npz")
-    volumes = {"fine": head.scan, "coarse": head.coarse}
+    volumes = {"fine": case.head.scan, "coarse": case.head.coarse}
     arrays = {name: volume.voxels for name, volume in volumes.items()}
     arrays |= {f"{name}_to_lps": volume.ijk_to_lps for name, volume in volumes.items()}
-    np.savez(unfinished, points=labels.array(), **arrays)  # type: ignore[arg-type]
+    np.savez(unfinished, points=case.labels.array(), **arrays)  # type: ignore[arg-type]
     unfinished.replace(path)
 
 

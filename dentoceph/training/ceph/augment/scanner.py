@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dentoceph.ceph.grey import AIR, MaskScale
+from dentoceph.ceph.grey import AIR
 from dentoceph.ceph.sampling import Grid, blurred, moved
 from dentoceph.training.ceph.augment.field import FieldOfView
 from dentoceph.training.ceph.augment.pose import Pose
@@ -114,7 +114,7 @@ def scanner_for(
 ) -> Scanner:
     """A mask stays a mask, and a coarse scan gets no blurrier. A plate may be put near the point `plated`."""
     as_mask = case.kind == SYNTHETIC and rng.random() < 0.05
-    is_grey = not as_mask and not isinstance(case.head.grey, MaskScale)
+    is_grey = not as_mask and case.head.kind != "mask"
     blur = np.full(3, rng.uniform(0, 0.55))
     if case.head.scan.spacing_mm.max() < 1 and rng.random() < 0.25:
         blur = np.maximum(blur, rng.uniform(0.5, 1.5) * np.array([1, 1, 1] if rng.random() < 0.4 else [1, 0.3, 0.3]))

@@ -9,11 +9,15 @@ from dentoceph.ceph.detector import CephDetector
 from dentoceph.ceph.model import SHIPPED, read_model
 from dentoceph.ceph.volume_files import read_volume
 from dentoceph.landmarks.files import read_csv
+from dentoceph.training.ceph.dataset import new_case
 from dentoceph.training.ceph.evaluation.scoring import Figures
 from dentoceph.training.ceph.evaluation.trials import Trials
 from dentoceph.training.ceph.label_files import Labels, all_labels
 from dentoceph.training.ceph.sources import COARSE_CT, SHARP_CT, SKULLS, sources
+from dentoceph.training.ceph.variants import rescanned
 from dentoceph.training.evaluation import evaluation_options, print_results
+
+SYNTHETIC_TRIALS = 24
 
 
 def _results(trials: Trials, data: Path, validation: bool) -> Iterator[tuple[str, Figures]]:
@@ -22,6 +26,9 @@ def _results(trials: Trials, data: Path, validation: bool) -> Iterator[tuple[str
         scans = ((source.name, read_volume(source.path), all_labels()[source.name]) for source in found)
         yield f"{folder}, {len(found)} people", trials.labelled(scans)
     if validation:
+        rngs = [np.random.default_rng([2, index]) for index in range(SYNTHETIC_TRIALS)]
+        scans = ((f"synthetic_{i}", *rescanned(new_case(data, "validation", i), rng)) for i, rng in enumerate(rngs))
+        yield f"{SYNTHETIC_TRIALS} synthetic heads from those people", trials.labelled(scans)
         return
     cbct, given = read_volume(data / "cbct/pre_surgery.nrrd"), read_csv(data / "cbct/pre_surgery.csv")
     labels = Labels({label: np.array(position) for label, position in given.positions_lps().items()})

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from dentoceph.ceph.frame import both_sides
@@ -73,7 +72,7 @@ def on_ct(head: Head, cranium: Warp, mandible: Warp) -> Points:
     points = carried(ON_SKULL_ATLAS, cranium, CRANIUM) | carried(ON_MANDIBLE_ATLAS, mandible, MANDIBLE)
     for label, in_fossa in carried(ON_SKULL_ATLAS, cranium, CONDYLES).items():
         points[label] = (points[label] + in_fossa) / 2
-    is_coarse = np.median(head.scan.spacing_mm) > 2
+    is_coarse = head.kind == "coarse"
     return _settle(head, points, TOLD_BY_COARSE_VOXELS if is_coarse else points, level=0.35 if is_coarse else 0.25)
 
 
