@@ -23,10 +23,12 @@ from dentoceph.ceph.sampling import affine, moved
 from dentoceph.errors import DentoCephError
 
 SEARCH_VIEWS = 5
+BEST_POINTS = 6
 PIXELS_AT_ONCE = 2**19
 HEAD_HEIGHT_MM = 230.0
-PLAIN_SUPPORT, LEAST_SUPPORT = 0.3, 0.2
-"""With the first the search for the head ends early. Below the second there is none."""
+PLAIN_SUPPORT, LEAST_SUPPORT = 0.45, 0.33
+"""Below the first, the search for the head goes on and every point is doubted. Below the second, there is no head."""
+NO_FACE = "No face or jaws were found in the volume. It must be a CT or CBCT of them, with its true voxel size."
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +46,8 @@ class Sighting:
 
     @property
     def overall_support(self) -> float:
-        """Of the best third, since a scan may hold no more."""
-        return float(np.sort(self.support)[-len(self.support) // 3 :].mean())
+        """Of the best few points, since a scan may hold no more."""
+        return float(np.sort(self.support)[-BEST_POINTS:].mean())
 
     def upright_frame(self) -> np.ndarray:
         return upright_frame(self.points_lps, self.support**2 + 1e-6)
@@ -114,5 +116,5 @@ def find_head(detector: ViewDetector, imaging: Imaging, head: Head) -> Sighting:
     best = max(glimpses, key=lambda glimpse: glimpse.overall_support)
     sighting = look(detector, imaging, head, best.upright_frame(), imaging.views)
     if sighting.overall_support < LEAST_SUPPORT:
-        raise DentoCephError("No face or jaws were found in the volume. It must be a CT or CBCT, in millimetres.")
+        raise DentoCephError(NO_FACE)
     return sighting

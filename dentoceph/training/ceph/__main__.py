@@ -1,9 +1,5 @@
 """python -m dentoceph.training.ceph DATA RUN: trains a cephalometric model. Run it again to resume."""
 
-import argparse
-import logging
-from pathlib import Path
-
 import torch
 
 from dentoceph.ceph.config import PRESETS
@@ -12,17 +8,11 @@ from dentoceph.training.ceph.calibration import calibrated
 from dentoceph.training.ceph.dataset import Case, real_cases, synthetic_case
 from dentoceph.training.ceph.sources import Use
 from dentoceph.training.ceph.train import BUDGETS, SYNTHETIC_HEADS, train_network
+from dentoceph.training.commands import training_options
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="python -m dentoceph.training.ceph", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds skull_masks/")
-    parser.add_argument("run", type=Path, help="a folder for synthetic heads and checkpoints; the result is RUN/model")
-    parser.add_argument("--preset", choices=PRESETS, default="compact")
-    parser.add_argument("--budget", type=float, default=1.0, help="scales the steps and the synthetic heads")
-    parser.add_argument("--only", nargs="+", choices=BUDGETS, help="train these alone, beside a process for the others")
-    options = parser.parse_args(arguments)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    options = training_options("ceph", __doc__, PRESETS, BUDGETS, arguments)
 
     def cases(use: Use) -> list[Case]:
         count = max(1, round(SYNTHETIC_HEADS[use] * options.budget))

@@ -15,7 +15,7 @@ from dentoceph.training.ceph.evaluation.trials import Trials
 from dentoceph.training.ceph.label_files import Labels, all_labels
 from dentoceph.training.ceph.sources import COARSE_CT, SHARP_CT, SKULLS, sources
 from dentoceph.training.ceph.variants import rescanned
-from dentoceph.training.evaluation import evaluation_options, print_results
+from dentoceph.training.commands import evaluation_options, print_results
 
 SYNTHETIC_TRIALS = 24
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dentoceph.ceph.detector import Findings
+from dentoceph.ceph.findings import Findings
 from dentoceph.ceph.sampling import moved
 from dentoceph.ceph.stages import Sighting
 from dentoceph.landmarks.ceph import INDEX, MIRRORED

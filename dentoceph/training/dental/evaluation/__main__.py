@@ -5,9 +5,9 @@ from pathlib import Path
 
 from dentoceph.dental.detector import DentalDetector
 from dentoceph.dental.model import SHIPPED, read_model
+from dentoceph.training.commands import evaluation_options, print_results
 from dentoceph.training.dental.dataset import read_jaws, split
 from dentoceph.training.dental.evaluation.trials import Trials
-from dentoceph.training.evaluation import evaluation_options, print_results
 
 
 def _results(trials: Trials, data: Path, validation: bool) -> Iterator[tuple[str, dict[str, str]]]:

@@ -1,8 +1,23 @@
-"""The command line that both evaluations have."""
+"""The command lines that training and evaluation have for both kinds of scan."""
 
 import argparse
-from collections.abc import Iterable
+import logging
+from collections.abc import Collection, Iterable
 from pathlib import Path
+
+
+def training_options(
+    kind: str, description: str, presets: Collection[str], networks: Collection[str], arguments: list[str] | None
+) -> argparse.Namespace:
+    """Also turns on the log."""
+    parser = argparse.ArgumentParser(prog=f"python -m dentoceph.training.{kind}", description=description)
+    parser.add_argument("data", type=Path, help=f"the real scans' {kind} folder")
+    parser.add_argument("run", type=Path, help="a folder for examples and checkpoints; the result is RUN/model")
+    parser.add_argument("--preset", choices=presets, default="compact")
+    parser.add_argument("--budget", type=float, default=1.0, help="scales the steps and the made examples")
+    parser.add_argument("--only", nargs="+", choices=networks, help="train these alone, beside a process for the rest")
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    return parser.parse_args(arguments)
 
 
 def evaluation_options(kind: str, description: str, shipped: Path) -> argparse.Namespace:
