@@ -20,7 +20,7 @@ class Budget:
     rate: float
 
 
-BUDGETS = {"first": Budget(5000, 4e-3), "second": Budget(2500, 2.5e-3), "refiner": Budget(21500, 3e-3)}
+BUDGETS = {"first": Budget(5000, 4e-3), "second": Budget(2500, 2.5e-3), "refiner": Budget(26000, 3e-3)}
 SYNTHETIC_HEADS = {"training": 340, "validation": 16}
 
 

@@ -15,7 +15,7 @@ from dentoceph.ceph.volume import Volume
 from dentoceph.landmarks.ceph import BONE, MANDIBLE
 from dentoceph.training.ceph.label_files import Labels, Points
 from dentoceph.training.ceph.labelling.definitions import DEFINITION_OF, settled
-from dentoceph.training.ceph.synthesis.bones import carve, cranium, mandible_on, paint_bone
+from dentoceph.training.ceph.synthesis.bones import carve_canal, carve_joint, cranium, mandible_on, paint_bone
 from dentoceph.training.ceph.synthesis.canvas import Canvas, ramp
 from dentoceph.training.ceph.synthesis.dentition import METAL, Dentition, paint_teeth, streaks
 from dentoceph.training.ceph.synthesis.flesh import flesh_on
@@ -87,8 +87,9 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
     jaws[in_jaw] = mandible_on(jaw, parts.mandible, plan, rng)
     jaws[in_mouth] = _with_sockets(mouth, bone[in_mouth], jaws[in_mouth], teeth.sockets, plan.points["A"])
     bone = torch.maximum(bone, jaws)
-    carve(canvas, bone, plan.points, rng)
-    points = _resettled(canvas.grid.holding(bone), plan.points)
+    carve_canal(canvas, bone, plan.points, rng)
+    condyles = {label: carve_joint(canvas, bone, plan.points[label], rng) for label in ("RCo", "LCo")}
+    points = _resettled(canvas.grid.holding(bone), plan.points | condyles)
 
     skeleton = cranium(WHOLE_HEAD, parts.skull, 0)
     tissue, air = flesh_on(WHOLE_HEAD, parts.flesh, parts.skull, skeleton, plan.points | points, rng)

@@ -43,12 +43,14 @@ def drawn(tooth: Tooth, rng: np.random.Generator) -> Shape:
     is_front, roots = tooth.position < 4, _roots(tooth)
     neck = wide * (0.72 if tooth.jaw == "upper" or not is_front else 0.66), thick * 0.9
     fork = crown + (3 if len(roots) > 1 else 0)
-    bend, splay, taper = rng.normal((-0.5, 0), (0.7, 0.5)), rng.uniform(0.8, 1.6), rng.uniform(1.3, 2.4)
+    bend, splay, taper = rng.normal((-0.5, 0), (0.8, 1.1)), rng.uniform(0.8, 1.6), rng.uniform(1.3, 2.4)
+    offset = rng.normal(0, 0.6) * is_front
     slope, edge = rng.uniform(0.4, 0.9), rng.uniform(0.6, 1.1)
     cusps = torch.tensor(np.array(list(tooth.cusps.values()))).float()
 
     def distance(points: Tensor) -> Tensor:
         mesial, buccal, depth = points.unbind(-1)
+        buccal = buccal - offset * (depth / crown).clamp(0, 1)
         levels = [0, 0.3 * crown, 0.75 * crown, crown]
         widths = along(depth, levels, [0.85 * wide, wide, 0.88 * wide, neck[0]])
         thicknesses = along(
@@ -71,7 +73,7 @@ def drawn(tooth: Tooth, rng: np.random.Generator) -> Shape:
             whole = torch.minimum(whole, torch.maximum(root, torch.maximum(crown - depth, depth - length)))
         return whole
 
-    return Shape(distance, tooth.cusps.get("MB", np.zeros(3)), np.array([*bend, length - 0.2]))
+    return Shape(distance, tooth.cusps.get("MB", np.zeros(3)), np.array([bend[0], bend[1] + offset, length - 0.2]))
 
 
 def socket(tooth: Tooth, points: Tensor, outer_mm: float, inner_mm: float, crest_mm: float) -> Tensor:
