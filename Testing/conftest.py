@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from dentoceph.ceph.volume_files import read_volume
 from dentoceph.dental.mesh_files import read_mesh
-from dentoceph.samples import DENTAL_SAMPLE
+from dentoceph.samples import CEPH_SAMPLE, DENTAL_SAMPLE
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -40,3 +41,15 @@ def sample():
 @pytest.fixture(scope="session")
 def sample_detection(detector, sample):
     return detector.detect(sample)
+
+
+@pytest.fixture(scope="session")
+def ceph_detector():
+    from dentoceph.ceph.detector import CephDetector
+
+    return CephDetector()
+
+
+@pytest.fixture(scope="session")
+def head_sample():
+    return read_volume(CEPH_SAMPLE)

@@ -44,6 +44,6 @@ def test_a_failure_is_one_line_and_no_file(tmp_path, capsys, scan, output, cause
 
 
 def test_detection_imports_nothing_that_slicer_lacks_and_no_training_code():
-    code = "import sys, dentoceph.dental.detector; print(*sys.modules)"
+    code = "import sys, dentoceph.dental.detector, dentoceph.ceph.detector; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"PIL", "dentoceph.training", "dentoceph.extension"} & set(modules)

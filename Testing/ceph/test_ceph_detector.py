@@ -1,0 +1,153 @@
+"""The shipped networks on the bundled head."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy import ndimage
+
+from dentoceph import DentoCephError, Status
+from dentoceph.ceph.detector import FEW_PEOPLE, CephDetector
+from dentoceph.ceph.frame import TYPICAL
+from dentoceph.ceph.sampling import Grid, affine, grid_of, resample, sample, turn
+from dentoceph.ceph.stages import look
+from dentoceph.ceph.volume import Volume
+from dentoceph.landmarks.ceph import CRANIUM, INDEX, LABELS
+from dentoceph.training.ceph.evaluation.trials import shifts_mm
+from dentoceph.training.ceph.variants import cropped
+
+FAR = np.full(3, 999.0)
+
+
+@pytest.fixture(scope="module")
+def findings(ceph_detector, head_sample):
+    return ceph_detector.find(head_sample)
+
+
+@pytest.fixture(scope="module")
+def found(ceph_detector, findings):
+    return ceph_detector.judge(findings)
+
+
+def test_all_34_lie_where_a_typical_head_has_them(found):
+    assert [point.label for point in found] == list(LABELS)
+    assert np.linalg.norm(np.array([point.position_lps for point in found]) - TYPICAL, axis=1).max() < 9
+
+
+def test_a_point_is_sure_only_if_many_taught_it_and_its_radius_is_small(ceph_detector, found):
+    model = ceph_detector.model
+    few = {label for label, people in model.taught_by.items() if people < FEW_PEOPLE}
+    assert "UR1R" in few and "N" not in few
+    for point in found:
+        is_sure = point.label not in few and point.uncertainty_mm <= model.calibration.limit_mm
+        assert point.status is (Status.DETECTED if is_sure else Status.UNCERTAIN)
+
+
+def test_two_incisors_at_one_place_are_both_doubted(ceph_detector, findings, found):
+    points = findings.refined.points_lps.copy()
+    points[INDEX["UL1O"]] = points[INDEX["UR1O"]] + 0.5
+    judged = ceph_detector.judge(replace(findings, refined=replace(findings.refined, points_lps=points)))
+    assert min(judged["UR1O"].uncertainty_mm, judged["UL1O"].uncertainty_mm) > 5 > found["UR1O"].uncertainty_mm
+
+
+def test_an_apex_goes_with_its_crown(ceph_detector, findings):
+    presence = np.where(np.array(LABELS) == "LL1O", 0.1, findings.refined.presence)
+    judged = ceph_detector.judge(replace(findings, refined=replace(findings.refined, presence=presence)))
+    assert {point.label for point in judged if point.status is Status.ABSENT} == {"LL1O", "LL1R"}
+
+
+@torch.no_grad()
+def test_stage_3_mends_wrong_attention_instead_of_copying_it(ceph_detector, findings):
+    networks, truth = ceph_detector.networks, findings.refined.points_lps
+    directions = np.random.default_rng(0).normal(size=(34, 3))
+    wrong = replace(
+        findings.second_stage, points_lps=truth + 8 * directions / np.linalg.norm(directions, axis=1)[:, None]
+    )
+    third = look(networks.second, networks.preset.second, findings.head, np.eye(4), 15, wrong)
+    assert np.linalg.norm(third.points_lps - truth, axis=1).mean() < 3
+
+
+@pytest.mark.parametrize("degrees", [(25, -15, 20), (0, 0, 180), (90, 0, 0), (0, 170, 0)])
+def test_a_head_is_found_however_it_lies(ceph_detector, head_sample, found, degrees):
+    motion = affine(turn(degrees), np.array([300, -50, 1200]))
+    shifts = shifts_mm(found, ceph_detector.detect(Volume(head_sample.voxels, motion @ head_sample.ijk_to_lps)), motion)
+    assert len(shifts) == 34 and np.median(shifts) < 0.3 and max(shifts) < 2
+
+
+@pytest.mark.parametrize(("spacing_mm", "limit_mm"), [((0.4, 0.4, 0.4), 0.3), ((0.7, 0.7, 3), 1.0)])
+def test_other_voxel_sizes(ceph_detector, head_sample, found, spacing_mm, limit_mm):
+    grid = Grid.around(np.zeros(3), (150 / np.array(spacing_mm)).astype(int), 1.0, np.diag(spacing_mm))
+    shifts = shifts_mm(found, ceph_detector.detect(grid.holding(resample(head_sample, grid, -1000).short())))
+    assert len(shifts) >= 30 and np.median(shifts) < limit_mm
+
+
+def test_a_jaw_that_is_set_forward_and_aside_is_followed(ceph_detector, head_sample, found):
+    points, move = grid_of(head_sample).points(), torch.tensor([5.0, -9, 0])
+    lower = ((-22 - points[..., 2:]) / 6).clamp(0, 1)
+    moved_jaw = ceph_detector.detect(grid_of(head_sample).holding(sample(head_sample, points - lower * move, -1000)))
+    for label in ("Pog", "Gn", "Me", *CRANIUM):
+        expected = np.array(found[label].position_lps) + (0 if label in CRANIUM else move.numpy())
+        assert moved_jaw[label].position_lps == pytest.approx(expected, abs=1.5)
+
+
+@pytest.mark.parametrize("radius_mm", [40, 50])
+def test_points_outside_a_round_field_are_absent_though_inside_its_box(ceph_detector, head_sample, found, radius_mm):
+    def depths(points):
+        return np.minimum(radius_mm - np.hypot(points[..., 0], points[..., 1] + 15), 18 - points[..., 2])
+
+    inside = depths(grid_of(head_sample).points().numpy()) > 0
+    part = ceph_detector.detect(Volume(np.where(inside, head_sample.voxels, -1000), head_sample.ijk_to_lps))
+    for point in found:
+        depth = depths(np.array(point.position_lps))
+        assert abs(depth) < 5 or (part[point.label].status is Status.ABSENT) == (depth < 0), point.label
+
+
+def test_a_scan_without_the_chin_has_no_chin_points(ceph_detector, head_sample):
+    part = ceph_detector.detect(cropped(head_sample, np.array([-999, -999, -26]), FAR))
+    assert not {"B", "Pog", "Gn", "Me", "LR1R", "LL1R"} & part.positions_lps().keys()
+    assert set(CRANIUM) <= part.positions_lps().keys()
+
+
+def test_half_a_head_has_no_points_of_the_other_half(ceph_detector, head_sample):
+    reported = ceph_detector.detect(cropped(head_sample, np.array([-6, -999, -999]), FAR)).positions_lps()
+    assert {"LPo", "LGo", "LOr"} <= reported.keys()
+    assert not {"RPo", "ROr", "RCo", "RGo", "RFZyg", "RSig", "UR6MB", "LR6MB"} & reported.keys()
+
+
+@pytest.mark.parametrize("scale", [0.1, 2.5])
+def test_a_wrong_voxel_size_is_refused(ceph_detector, head_sample, scale):
+    with pytest.raises(DentoCephError, match="CT or CBCT"):
+        ceph_detector.detect(Volume(head_sample.voxels, affine(np.eye(3) * scale)))
+
+
+def test_a_bone_mask_gets_no_apices(ceph_detector, head_sample, found):
+    mask = ceph_detector.detect(Volume((head_sample.voxels > 200).astype(np.uint8), head_sample.ijk_to_lps))
+    assert mask["UR1R"].status is Status.ABSENT
+    assert np.median(shifts_mm(found, mask)) < 1.5
+
+
+def not_heads():
+    rng, radii = np.random.default_rng(0), np.linalg.norm(np.indices((80, 80, 80)) - 39.5, axis=0)
+    noise = rng.normal(0, 30, radii.shape)
+    yield "noise", noise
+    yield "a shell", np.select([radii > 35, radii > 31, radii > 28], [-1000, 0, 1200], 0) + noise
+    yield "lumps", np.where(radii > 38, -1000, 1200 * (ndimage.gaussian_filter(noise, 2) > 1.5)) + noise
+
+
+@pytest.mark.parametrize(("name", "voxels"), not_heads(), ids=lambda value: value if isinstance(value, str) else "")
+def test_what_is_no_head_is_refused(ceph_detector, name, voxels):
+    with pytest.raises(DentoCephError, match="CT or CBCT"):
+        ceph_detector.detect(Volume(voxels, affine(np.eye(3) * 2)))
+
+
+def test_progress_rises(ceph_detector, head_sample):
+    fractions = []
+    ceph_detector.detect(head_sample, lambda fraction, message: fractions.append(fraction))
+    assert len(fractions) > 2 and fractions == sorted(fractions)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_cuda_agrees_with_the_processor(head_sample):
+    shifts = shifts_mm(*(CephDetector(device=device).detect(head_sample) for device in ("cpu", "cuda")))
+    assert len(shifts) == 34 and max(shifts) < 0.05

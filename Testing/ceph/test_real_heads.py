@@ -1,0 +1,64 @@
+"""The shipped networks on real scans. The evaluation command gives the whole figures."""
+
+import numpy as np
+import pytest
+
+import dentoceph
+from dentoceph.ceph.volume_files import read_volume
+from dentoceph.landmarks.files import read_csv
+from dentoceph.training.ceph.evaluation.scoring import Scores
+from dentoceph.training.ceph.evaluation.trials import shifts_mm
+from dentoceph.training.ceph.label_files import Labels, all_labels
+from dentoceph.training.ceph.sources import COARSE_CT, SKULLS, sources
+from dentoceph.training.ceph.variants import axis_orders, crops, grey_scales, tilted
+
+
+@pytest.fixture(scope="module")
+def cbct(ceph_data):
+    return read_volume(ceph_data / "cbct/pre_surgery.nrrd")
+
+
+@pytest.fixture(scope="module")
+def given(ceph_data):
+    return read_csv(ceph_data / "cbct/pre_surgery.csv")
+
+
+@pytest.fixture(scope="module")
+def found(ceph_detector, cbct):
+    return ceph_detector.detect(cbct)
+
+
+def test_the_cbct(given, found):
+    errors = np.array(shifts_mm(given, found))
+    assert len(errors) == 34 and errors.mean() <= 2 and np.mean(errors <= 4) >= 0.9
+
+
+def test_the_cbct_cropped(ceph_detector, cbct, given, found):
+    labels = Labels({label: np.array(at) for label, at in given.positions_lps().items()})
+    for name, part in crops(cbct, labels).items():
+        partial = ceph_detector.detect(part)
+        assert all(part.depth_mm(labels.points[label]) >= -5 for label in partial.positions_lps()), name
+        assert np.median(shifts_mm(found, partial)) < 1, name
+
+
+def test_the_cbct_stored_otherwise(ceph_detector, cbct, found):
+    for other in (list(axis_orders(cbct))[29], *grey_scales(cbct).values()):
+        assert np.median(shifts_mm(found, ceph_detector.detect(other))) < 0.2
+    other, motion = tilted(cbct, (20, 0, 0))
+    assert np.median(shifts_mm(found, ceph_detector.detect(other), motion)) < 0.7
+
+
+@pytest.mark.parametrize(("folder", "limit_mm"), [(SKULLS, 1.8), (COARSE_CT, 3.5)])
+def test_the_test_heads(ceph_detector, ceph_data, folder, limit_mm):
+    scores = Scores()
+    for source in sources(ceph_data, folder, use="test"):
+        findings = ceph_detector.find(read_volume(source.path))
+        scores.add(findings, ceph_detector.judge(findings), all_labels()[source.name])
+    assert np.mean(scores.errors) <= limit_mm and np.mean(scores.absent) <= 0.02 and scores.swapped == 0
+    assert 0.8 <= np.mean(np.array(scores.errors) <= scores.radii) <= 0.97
+
+
+def test_a_tilted_dicom_series_that_ends_at_the_orbits_gets_no_jaws(ceph_data):
+    reported = dentoceph.detect(ceph_data / "dicom/gantry_tilt_uneven_slices").positions_lps()
+    assert {"S", "N"} <= reported.keys()
+    assert not {"B", "Pog", "Gn", "Me", "RGo", "LGo", "LR1O", "UR1O"} & reported.keys()

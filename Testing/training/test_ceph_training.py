@@ -1,0 +1,124 @@
+"""The cephalometric labels, the synthetic heads, and the training command."""
+
+import numpy as np
+import pytest
+import torch
+
+from dentoceph.ceph.config import PRESETS
+from dentoceph.ceph.frame import TYPICAL
+from dentoceph.ceph.head import Head, prepare
+from dentoceph.ceph.model import read_model
+from dentoceph.ceph.networks.refiner import FINE_MM, FINE_VOXELS
+from dentoceph.ceph.reconstruction import lattice
+from dentoceph.ceph.sampling import Grid, affine, moved, turn
+from dentoceph.landmarks.ceph import INDEX, LABELS, PAIRS
+from dentoceph.training.ceph import __main__ as command
+from dentoceph.training.ceph import dataset
+from dentoceph.training.ceph.augment.pose import posed
+from dentoceph.training.ceph.dataset import Case, Cases, synthetic_case
+from dentoceph.training.ceph.evaluation.scoring import angles
+from dentoceph.training.ceph.label_files import Labels, all_labels
+from dentoceph.training.ceph.labelling.atlases import around_bone, bone_of, fit
+from dentoceph.training.ceph.labelling.definitions import DEFINITION_OF, settled
+from dentoceph.training.ceph.labelling.registration import Atlas
+from dentoceph.training.ceph.refiner_task import make_crop
+from dentoceph.training.ceph.sources import FOLDERS, sources
+from dentoceph.training.ceph.variants import tilted
+from dentoceph.training.ceph.views_task import make_views
+
+
+@pytest.fixture(scope="module")
+def few_sources():
+    """Two scans of each kind and use, since reading them all takes a minute."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            dataset, "sources", lambda data, *folders, use: [s for f in folders for s in sources(data, f, use=use)[:2]]
+        )
+        yield
+
+
+def test_every_scan_is_labelled_and_nobody_has_two_uses(ceph_data):
+    found = sources(ceph_data, *FOLDERS)
+    assert {source.name for source in found} == all_labels().keys()
+    assert len({(source.person, source.use) for source in found}) == len({source.person for source in found})
+    assert {source.use for source in found if source.path.parent.name == "test"} == {"test"}
+
+
+def test_labels_lie_near_their_typical_place_with_left_on_the_left():
+    for name, labels in all_labels().items():
+        upright = moved(labels.array(), np.linalg.inv(labels.frame()))
+        assert np.nanmax(np.linalg.norm(upright - TYPICAL, axis=1)) < 32, name
+        assert all(labels.points[l][0] > labels.points[r][0] for r, l in PAIRS if {l, r} <= labels.points.keys()), name  # noqa: E741
+
+
+@pytest.mark.parametrize(("label", "direction"), [("Me", (0, 0, -1)), ("Pog", (0, -1, 0)), ("RCo", (0, 0, 1))])
+def test_a_definition_finds_the_extreme_of_a_ball(label, direction):
+    extreme = 4 * np.array(direction, float)
+    start = extreme + np.array([0, 0.8, 0.8])
+    point = settled(lambda grid: (4.5 - grid.points().norm(dim=-1)).clamp(0, 1), start, DEFINITION_OF[label], np.eye(3))
+    assert np.linalg.norm(point - extreme) < 0.75 < np.linalg.norm(start - extreme)
+
+
+def test_registration_recovers_a_turn(head_sample):
+    other, motion = tilted(head_sample, (-18, 4, 6))
+    bone = bone_of(prepare(head_sample))
+    warp = fit(Atlas(bone, around_bone(bone)), bone_of(prepare(other)))
+    assert np.linalg.norm(warp(torch.tensor(TYPICAL).float()).numpy() - moved(TYPICAL, motion), axis=1).max() < 1.5
+
+
+def beads():
+    """A head that is nothing but a bright bead at its left gonion, lying askew."""
+    frame = affine(turn((20, -30, 50)), np.array([10, 20, 30]))
+    points = dict(zip(LABELS, moved(TYPICAL, frame), strict=True))
+    grid = Grid.around(points["LGo"], 60, 0.8, np.eye(3))
+    volume = grid.holding(3 * (5 - (grid.points() - torch.tensor(points["LGo"])).norm(dim=-1)).clamp(0, 1).float())
+    return Case("ct/beads", Head(volume, lambda values: values, volume), Labels(points))
+
+
+def test_mirroring_swaps_the_sides_labels():
+    case = beads()
+    pose = posed(case, True, np.random.default_rng(0))
+    assert moved(pose.points[INDEX["RGo"]], pose.to_lps) == pytest.approx(case.labels.points["LGo"])
+    assert pose.points[INDEX["RGo"], 0] < 0
+
+
+def test_crops_and_radiographs_show_the_bone_where_their_labels_say():
+    cases, rng, checked = Cases([beads()], {"ct": 1}), np.random.default_rng(0), 0
+    for crop in (make_crop(cases, rng) for _ in range(300)):
+        bead = crop.fine.flatten() > 0.7 * crop.fine.max()
+        if crop.presence[0] == 1 and crop.offsets_mm[0].abs().max() < 4 and 1500 < bead.sum() < 3000:
+            assert LABELS[crop.labels[0]] == "RGo"
+            checked += (lattice(FINE_VOXELS, FINE_MM, "cpu")[bead].mean(dim=0) - crop.offsets_mm[0]).norm() < 1
+    assert checked >= 2
+    misses = []
+    for views in (make_views(cases, PRESETS["compact"].first, False, rng, "cpu") for _ in range(8)):
+        for image, pixels in zip(views.images[:, 0], views.pixels, strict=True):
+            if image.max() > 1:
+                brightest = (image > 0.8 * image.max()).nonzero().float().mean(dim=0).flip(0)
+                misses.append((pixels[[INDEX["RGo"], INDEX["LGo"]]] - brightest).norm(dim=1).min())
+    assert len(misses) > 8 and np.median(misses) < 0.4
+
+
+def test_angles_are_taken_in_the_midsagittal_plane_in_any_pose():
+    points = dict(zip(LABELS, TYPICAL, strict=True))
+    points |= {"S": np.array([0, 30, 60]), "N": np.array([0, -40, 60]), "A": np.array([9, -40, 0])}
+    points["B"] = np.array([-5, -40 + 100 * np.tan(np.radians(4)), -40])
+    measured = angles({label: moved(at, affine(turn((70, -120, 30)), 50)) for label, at in points.items()})
+    assert [measured[name] for name in ("SNA", "SNB", "ANB")] == pytest.approx([90, 86, 4])
+
+
+@pytest.mark.parametrize("index", range(2))
+def test_a_synthetic_head_has_bone_at_its_points(ceph_data, few_sources, tmp_path, index):
+    case = synthetic_case(ceph_data, tmp_path, "training", index)
+    assert len(case.labels.points) >= 20
+    for label in case.labels.points.keys() - {"S", "ANS"}:
+        assert case.head.fine_crop(Grid.around(case.labels.points[label], 7, 0.6, np.eye(3))).max() > (
+            0.1 if "Co" in label else 0.25
+        ), label
+
+
+def test_the_command_trains_a_model_that_opens(ceph_data, few_sources, tmp_path):
+    command.main([str(ceph_data), str(tmp_path), "--budget", "0.0004"])
+    model = read_model(tmp_path / "model")
+    assert model.version.startswith("ceph-") and model.taught_by["N"] == 6
+    assert model.calibration.limit_mm == 0, "so short a run finds no head, and must not be trusted"
