@@ -40,7 +40,7 @@ def test_a_point_is_sure_only_if_many_taught_it_and_its_radius_is_small(ceph_det
     few = {label for label, people in model.taught_by.items() if people < FEW_PEOPLE}
     assert "UR1R" in few and "N" not in few
     for point in found:
-        is_sure = point.label not in few and point.uncertainty_mm <= model.calibration.limit_mm
+        is_sure = point.label not in {*few, "RCo", "LCo"} and point.uncertainty_mm <= model.calibration.limit_mm
         assert point.status is (Status.DETECTED if is_sure else Status.UNCERTAIN)
 
 

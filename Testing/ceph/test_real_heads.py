@@ -33,6 +33,11 @@ def test_the_cbct(given, found):
     assert len(errors) == 34 and errors.mean() <= 2 and np.mean(errors <= 4) >= 0.9
 
 
+def test_no_gross_error_on_the_cbct_looks_sure(given, found):
+    gross = [point for point, error in zip(given, shifts_mm(given, found), strict=True) if error > 4]
+    assert all(found[point.label].status is dentoceph.Status.UNCERTAIN for point in gross)
+
+
 def test_the_cbct_cropped(ceph_detector, cbct, given, found):
     labels = Labels({label: np.array(at) for label, at in given.positions_lps().items()})
     for name, part in crops(cbct, labels).items():

@@ -17,6 +17,8 @@ from dentoceph.progress import Progress, silent
 FEWEST_FOUND = 3
 FEW_PEOPLE = 10
 """A landmark that fewer taught is always uncertain."""
+CONDYLES = ("RCo", "LCo")
+"""Always uncertain on a sharp scan: they can lie far along the condyle from its top while the refiner is sure."""
 
 
 class CephDetector:
@@ -53,6 +55,8 @@ class CephDetector:
         if findings.meets_its_partner(label) or findings.second_stage.overall_support < PLAIN_SUPPORT:
             radius_mm = max(radius_mm, DOUBTED_MM)
         radius_mm = round(radius_mm, 2)
-        is_sure = radius_mm <= calibration.limit_mm and self.model.taught_by[label] >= FEW_PEOPLE
+        is_taught = self.model.taught_by[label] >= FEW_PEOPLE
+        is_treacherous = label in CONDYLES and findings.head.kind == "sharp"
+        is_sure = radius_mm <= calibration.limit_mm and is_taught and not is_treacherous
         x, y, z = findings.refined.points_lps[INDEX[label]].tolist()
         return Landmark(label, (x, y, z), Status.DETECTED if is_sure else Status.UNCERTAIN, radius_mm)
