@@ -135,7 +135,9 @@ def not_heads():
     yield "lumps", np.where(radii > 38, -1000, 1200 * (ndimage.gaussian_filter(noise, 2) > 1.5)) + noise
 
 
-@pytest.mark.parametrize(("name", "voxels"), not_heads(), ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    ("name", "voxels"), list(not_heads()), ids=lambda value: value if isinstance(value, str) else ""
+)
 def test_what_is_no_head_is_refused(ceph_detector, name, voxels):
     with pytest.raises(DentoCephError, match="CT or CBCT"):
         ceph_detector.detect(Volume(voxels, affine(np.eye(3) * 2)))
