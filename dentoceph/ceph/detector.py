@@ -40,9 +40,9 @@ class CephDetector:
         progress(0.15, "Finding the head")
         second = find_head(networks.first, preset.first, head)
         progress(0.35, "Placing the landmarks")
-        third = look(networks.second, preset.second, head, second.upright_frame(), preset.second.views, second)
+        third = look(networks.second, preset.second, head, second.upright_frame, preset.second.views, second)
         progress(0.5, "Refining the landmarks")
-        return Findings(head, second, third, refine(networks.refiner, head, third.points_lps, third.upright_frame()))
+        return Findings(head, second, third, refine(networks.refiner, head, third.points_lps, third.upright_frame))
 
     def judge(self, findings: Findings) -> LandmarkSet:
         return LandmarkSet(tuple(self._judge(label, findings) for label in LABELS), self.model.version)

@@ -54,7 +54,7 @@ class Findings:
 
     def _is_on_its_side(self, label: str) -> bool:
         """Half a head tempts the networks to put both of a pair on the side that is there."""
-        upright = moved(self.refined.points_lps[INDEX[label]], np.linalg.inv(self.second_stage.upright_frame()))
+        upright = moved(self.refined.points_lps[INDEX[label]], np.linalg.inv(self.second_stage.upright_frame))
         return bool(abs(upright[0] - TYPICAL[INDEX[label], 0]) < FURTHEST_ASIDE_MM)
 
     def meets_its_partner(self, label: str) -> bool:

@@ -94,7 +94,8 @@ def _unit_cube(volume: Volume) -> np.ndarray:
 
 def _interpolate(values: Tensor, at: Tensor, outside: float) -> Tensor:
     flat = at.reshape(1, 1, 1, -1, 3)
-    inside = functional.grid_sample((values - outside)[None, None], flat, align_corners=False)
+    above = values - outside if outside else values  # registration reads one volume thousands of times
+    inside = functional.grid_sample(above[None, None], flat, align_corners=False)
     return inside.reshape(at.shape[:-1]) + outside
 
 
@@ -114,10 +115,8 @@ def sample(volume: Volume, points_lps: Tensor, outside: float = 0.0) -> Tensor:
     """(...) trilinear values at the points (..., 3), with gradients for the points."""
     matrix = torch.tensor(_unit_cube(volume), dtype=torch.float32)
     values = torch.from_numpy(np.ascontiguousarray(volume.voxels, np.float32))
-    at = (points_lps.float().reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(1, 1, 1, -1, 3)
-    if outside:
-        return _interpolate(values, at, outside).reshape(points_lps.shape[:-1])
-    return functional.grid_sample(values[None, None], at, align_corners=False).reshape(points_lps.shape[:-1])
+    at = points_lps.float().reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    return _interpolate(values, at, outside).reshape(points_lps.shape[:-1])
 
 
 def blurred(values: Tensor, sigmas: float | Sequence[float]) -> Tensor:

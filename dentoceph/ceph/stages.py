@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from dentoceph.ceph.frame import upright_frame
 from dentoceph.ceph.geometry import ConeBeam, full_circle
 from dentoceph.ceph.grey import NO_BONE
 from dentoceph.ceph.head import Head
-from dentoceph.ceph.networks.htc import HEAD_STRIDES
+from dentoceph.ceph.networks.htc import HEAD_STRIDES, HEAD_WEIGHTS
 from dentoceph.ceph.networks.view_detector import ViewDetector
 from dentoceph.ceph.radiographs import attended, radiographs
 from dentoceph.ceph.reconstruction import peaks, read_each
@@ -49,6 +50,7 @@ class Sighting:
         """Of the best few points, since a scan may hold no more."""
         return float(np.sort(self.support)[-BEST_POINTS:].mean())
 
+    @cached_property
     def upright_frame(self) -> np.ndarray:
         return upright_frame(self.points_lps, self.support**2 + 1e-6)
 
@@ -58,7 +60,8 @@ def _heatmaps(detector: ViewDetector, images: Tensor, beam: ConeBeam) -> Tensor:
     parts = []
     for views in torch.arange(len(images)).split(max(1, PIXELS_AT_ONCE // (beam.rows * beam.columns))):
         low, high = (log_chances.exp() for log_chances in detector(images[views], beam.angles[views]))
-        parts.append(0.75 * high + 0.25 * functional.interpolate(low, scale_factor=2.0, mode="bilinear") / 4)
+        spread = functional.interpolate(low, scale_factor=2.0, mode="bilinear") / 4
+        parts.append(HEAD_WEIGHTS[0] * spread + HEAD_WEIGHTS[1] * high)
     return torch.cat(parts)
 
 
@@ -110,11 +113,11 @@ def find_head(detector: ViewDetector, imaging: Imaging, head: Head) -> Sighting:
     glimpses = []
     for frame in _placings(head):
         glimpse = look(detector, imaging, head, frame, SEARCH_VIEWS)
-        glimpses.append(look(detector, imaging, head, glimpse.upright_frame(), SEARCH_VIEWS))
+        glimpses.append(look(detector, imaging, head, glimpse.upright_frame, SEARCH_VIEWS))
         if glimpses[-1].overall_support > PLAIN_SUPPORT:
             break
     best = max(glimpses, key=lambda glimpse: glimpse.overall_support)
-    sighting = look(detector, imaging, head, best.upright_frame(), imaging.views)
+    sighting = look(detector, imaging, head, best.upright_frame, imaging.views)
     if sighting.overall_support < LEAST_SUPPORT:
         raise DentoCephError(NO_FACE)
     return sighting

@@ -11,6 +11,7 @@ from dentoceph.extension import ROOT
 from dentoceph.extension.companions import Scan
 from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.points import Points
+from dentoceph.progress import silent
 
 
 def register(parent: qt.QObject, name: str, shared_logic: Callable[[], LandmarkLogic]) -> None:
@@ -24,7 +25,7 @@ def register(parent: qt.QObject, name: str, shared_logic: Callable[[], LandmarkL
 def detect_and_wait(logic: LandmarkLogic, scan: Scan) -> Points:
     """For a self-test or a script. Raises a refusal."""
     refusals: list[DentoCephError | None] = []
-    logic.detect(scan, lambda _fraction, _message: None, refusals.append)
+    logic.detect(scan, silent, refusals.append)
     while logic.runner.is_running:
         slicer.app.processEvents()
         time.sleep(0.02)

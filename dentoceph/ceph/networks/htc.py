@@ -7,6 +7,8 @@ from torch.nn import functional
 from dentoceph.ceph.config import HTCConfig
 
 HEAD_STRIDES = (4, 2)
+HEAD_WEIGHTS = (0.25, 0.75)
+"""The paper's 1 to 3."""
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:

@@ -8,6 +8,7 @@ import slicer
 
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.ceph.nodes import VolumeNode, own_volume, world_view
+from dentoceph.extension.ceph.worker import OUTSIDE_MM
 from dentoceph.extension.logic import LandmarkLogic, name_a_few
 from dentoceph.extension.points import Points
 from dentoceph.extension.protocol import Message
@@ -15,7 +16,6 @@ from dentoceph.extension.runner import worker_command
 from dentoceph.samples import CEPH_SAMPLE
 
 WORKER_MODULE = "dentoceph.extension.ceph.worker"
-_OUTSIDE_MM = 1.0
 
 
 class CephLandmarksLogic(LandmarkLogic):
@@ -63,7 +63,7 @@ class CephLandmarksLogic(LandmarkLogic):
         outside = [
             label
             for label, position in points.read().positions_lps().items()
-            if volume is None or volume.depth_mm(np.array(position)) < -_OUTSIDE_MM
+            if volume is None or volume.depth_mm(np.array(position)) < -OUTSIDE_MM
         ]
         return [f"Outside the volume: {name_a_few(outside)}."] if outside else []
 

@@ -11,7 +11,7 @@ from dentoceph.extension.protocol import Message, landmarks_to_json, serve
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet, Status
 from dentoceph.progress import Progress
 
-_OUTSIDE_MM = 1.0
+OUTSIDE_MM = 1.0
 
 
 def serve_detector(detect: Callable[[Volume, Progress], LandmarkSet]) -> None:
@@ -35,7 +35,7 @@ def _in_own_frame(point: Landmark, own: Volume, shown: Volume, warp: Warp | None
         return point
     ijk = shown.to_ijk(np.array(point.position_lps))
     position = own.to_lps(ijk if warp is None else warp.source_ijk(ijk))
-    if warp is not None and own.depth_mm(position) < -_OUTSIDE_MM:  # in the padding around the warped volume
+    if warp is not None and own.depth_mm(position) < -OUTSIDE_MM:  # in the padding around the warped volume
         return Landmark(point.label, None, Status.ABSENT)
     return replace(point, position_lps=tuple(position))
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from dentoceph.ceph.config import Imaging
-from dentoceph.ceph.networks.htc import HEAD_STRIDES
+from dentoceph.ceph.networks.htc import HEAD_STRIDES, HEAD_WEIGHTS
 from dentoceph.ceph.networks.view_detector import ViewDetector
 from dentoceph.ceph.radiographs import attended, gaussians, radiographs
 from dentoceph.ceph.sampling import affine, moved, turn
@@ -20,8 +20,6 @@ from dentoceph.training.ceph.sources import COARSE_CT, MANDIBLES, SHARP_CT, SKUL
 
 SHARES = {SYNTHETIC: 0.52, COARSE_CT: 0.28, SKULLS: 0.13, SHARP_CT: 0.055, MANDIBLES: 0.015}
 HEADS_A_STEP, VIEWS_A_HEAD = 4, 4
-HEAD_WEIGHTS = (0.25, 0.75)
-"""The paper's 1 to 3."""
 
 
 @dataclass(frozen=True, eq=False)

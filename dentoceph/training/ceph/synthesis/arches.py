@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from dentoceph.dental.mesh import unit
 from dentoceph.landmarks.dental import CONTACTS, QUADRANTS, Jaw, suffixes, tooth_name
 from dentoceph.training.ceph.label_files import Points
 from dentoceph.training.dental.label_files import points_by_scan
@@ -54,10 +55,6 @@ class Tooth:
         return replace(self, origin=matrix[:3, :3] @ self.origin + matrix[:3, 3], axes=matrix[:3, :3] @ self.axes)
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / np.linalg.norm(vector)
-
-
 def _labels(jaw: Jaw, position: int) -> list[str]:
     wanted = [suffix for suffix in suffixes(jaw, position) if suffix not in ("E", "CF", "DC")]
     return [tooth_name(10 * quadrant + position) + suffix for quadrant in QUADRANTS[jaw] for suffix in wanted]
@@ -68,8 +65,8 @@ def _level(points: Points, jaw: Jaw) -> Points:
     letter = jaw[0].upper()
     front = (points[f"{letter}R1O"] + points[f"{letter}L1O"]) / 2
     right, left = points[f"{letter}R6MB"], points[f"{letter}L6MB"]
-    back = _unit((right + left) / 2 - front)
-    up = _unit(np.cross(left - right, back))
+    back = unit((right + left) / 2 - front)
+    up = unit(np.cross(left - right, back))
     return {label: np.stack([np.cross(back, up), back, up]) @ (point - front) for label, point in points.items()}
 
 
@@ -89,14 +86,14 @@ def _stand(points: Points, fdi: int, jaw: Jaw, incisor_lean: float, rng: np.rand
     name, index = tooth_name(fdi), fdi % 10 - 1
     own = {label[3:]: at for label, at in points.items() if label[:3] == name and label[3:] not in ("4E", "CF")}
     mesial, distal = (own.pop(suffix) for suffix in CONTACTS)
-    forward, rootward = _unit((mesial - distal) * (1, 1, 0)), np.array([0, 0, 1.0 if jaw == "upper" else -1.0])
+    forward, rootward = unit((mesial - distal) * (1, 1, 0)), np.array([0, 0, 1.0 if jaw == "upper" else -1.0])
     outward = np.cross(forward, rootward)
     outward *= np.sign(outward @ (mesial - (0, 35, 0)) if index < 4 else outward[0] * mesial[0])
     lean = OUTWARD_LEAN[jaw][index] + SHARE_OF_INCISOR_LEAN[index] * incisor_lean + rng.normal(0, 2.5)
     tip = FORWARD_LEAN[jaw][index] + rng.normal(0, 3)
-    away = _unit(outward + np.array([0, -1.0, 0])) if index < 2 else outward
-    axis = _unit(rootward - np.tan(np.radians(lean)) * away - np.tan(np.radians(tip)) * forward)
-    forward = _unit(forward - (forward @ axis) * axis)
+    away = unit(outward + np.array([0, -1.0, 0])) if index < 2 else outward
+    axis = unit(rootward - np.tan(np.radians(lean)) * away - np.tan(np.radians(tip)) * forward)
+    forward = unit(forward - (forward @ axis) * axis)
     buccal = np.cross(axis, forward)
     axes = np.stack([forward, buccal * np.sign(buccal @ outward), axis], axis=1)
     origin = np.mean(list(own.values()), axis=0)
