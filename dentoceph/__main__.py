@@ -1,5 +1,3 @@
-import sys
+from dentoceph.cli.main import run
 
-from dentoceph.cli.main import main
-
-sys.exit(main())
+run()

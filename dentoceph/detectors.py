@@ -10,6 +10,8 @@ from dentoceph.errors import DentoCephError, as_path
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.landmark_set import LandmarkSet
+from dentoceph.landmarks.table import Kind
+from dentoceph.startup import garbage_collection_paused
 
 if TYPE_CHECKING:
     from SimpleITK import Image
@@ -51,10 +53,11 @@ def detect(
     folder = None if model is None else as_path(model, "A model")
     content = as_scan(scan)
     if not isinstance(content, Volume):
+        detector = dental_detector(device, folder)
         from dentoceph.dental.detection import as_one_set
         from dentoceph.dental.each_jaw import detect_each_jaw
 
-        detections = detect_each_jaw(dental_detector(device, folder), content, jaw=cast(Jaw | None, jaw))
+        detections = detect_each_jaw(detector, content, jaw=cast(Jaw | None, jaw))
         return stamped(as_one_set(detections), content)
     if jaw is not None:
         raise DentoCephError("A jaw can be chosen only for a mesh, and this scan is a volume.")
@@ -63,23 +66,26 @@ def detect(
 
 def dental_detector(device: str | None, model: Path | None = None) -> "DentalDetector":
     """Give the dental detector, which is loaded once a process."""
-    from dentoceph.dental.detector import DentalDetector
-
-    return _loaded(DentalDetector, device, model, _written_at(model))
+    return _loaded("jaw", device, model, _written_at(model))
 
 
 def ceph_detector(device: str | None, model: Path | None = None) -> "CephDetector":
     """Give the cephalometric detector, which is loaded once a process."""
-    from dentoceph.ceph.detector import CephDetector
-
-    return _loaded(CephDetector, device, model, _written_at(model))
+    return _loaded("head", device, model, _written_at(model))
 
 
 def _written_at(model: Path | None) -> int:
-    """A folder may be trained into again while a process holds its networks."""
+    """Tell when a model was written, since its folder may be trained into again while a process holds it."""
     return max((path.stat().st_mtime_ns for path in model.glob("model.json")), default=0) if model else 0
 
 
 @lru_cache(maxsize=4)
-def _loaded(detector_type: Any, device: str | None, model: Path | None, _: int) -> Any:
-    return detector_type.load(model, device)
+@garbage_collection_paused()
+def _loaded(kind: Kind, device: str | None, model: Path | None, _: int) -> Any:
+    if kind == "jaw":
+        from dentoceph.dental.detector import DentalDetector
+
+        return DentalDetector.load(model, device)
+    from dentoceph.ceph.detector import CephDetector
+
+    return CephDetector.load(model, device)

@@ -22,6 +22,14 @@ def test_detect_writes_what_python_returns(tmp_path):
         assert written[label].position_lps == pytest.approx(position, abs=0.01)
 
 
+def test_a_large_volume_that_is_refused_while_torch_loads_gives_one_line(tmp_path):
+    (path := tmp_path / "head.nii").write_bytes(bytes(2**21))
+    command = [sys.executable, "-m", "dentoceph", "detect", path, "-o", tmp_path / "points.csv"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+    assert "head.nii" in done.stderr
+
+
 def test_the_demo_writes_tables_and_pictures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["demo"]) == 0

@@ -37,7 +37,9 @@ def user(module, tmp_path, temporary_folder, monkeypatch):
     host.answers.clear()
     host.questions.clear()
     user = User(host.open_panel(module), tmp_path)
+    command = user.panel.logic.runner.command
     yield user
+    user.panel.logic.runner.command = command  # or the next test's scan would start this test's worker
     host.scene.close()
     host.close_panel(user.panel)
     vtk.vtkOutputWindow.SetInstance(vtk_window)

@@ -1,13 +1,16 @@
 """Progress, Cancel and every way in which a run can fail."""
 
+import json
 import os
 import signal
 import subprocess
 import time
+from subprocess import PIPE
 
 import pytest
 import slicer
 from slicer_host import host
+from slicer_host.pythonqt import unwrap
 from user import LAUNCHER, REPOSITORY, User, is_private, scripted_worker
 
 from dentoceph.extension.scene.state import State
@@ -59,6 +62,20 @@ def test_a_worker_behind_a_launcher_gets_later_requests_and_its_crash_is_explain
     assert user.message == "The detector stopped unexpectedly (memory may have run out)."
 
 
+def test_the_worker_starts_when_a_scan_without_points_is_chosen(user, monkeypatch):
+    runner, started = user.panel.logic.runner, []
+    runner.command = scripted_worker("pid")
+    user.load_stl()
+    slicer.app.processEvents()
+    process = unwrap(runner._process).processId()
+    assert process and not user.ui.progressRow.visible
+    user.detect("pid")
+    assert int(user.points.record.model_version) == process
+    monkeypatch.setattr(runner, "launch", lambda: started.append(True))
+    user.panel.enter()
+    assert not started
+
+
 def test_a_worker_that_dies_while_idle_is_replaced(user):
     user.load_stl()
     user.detect("pid")
@@ -83,7 +100,9 @@ def test_a_worker_that_outlives_its_launcher_stops_when_its_run_is_cancelled(use
     request = tmp_path / REQUEST
     (tmp_path / WANTED).touch()
     user.panel.logic.make_request(user.load_stl(), State()).save(request)
-    with subprocess.Popen([*scripted_worker("hang"), tmp_path], cwd=REPOSITORY, stdout=subprocess.PIPE) as worker:
+    with subprocess.Popen(scripted_worker("hang"), cwd=REPOSITORY, stdin=PIPE, stdout=PIPE) as worker:
+        worker.stdin.write(json.dumps(str(tmp_path)).encode())
+        worker.stdin.close()
         assert b"Numbering" in worker.stdout.readline()
         (tmp_path / WANTED).unlink()
         assert worker.wait(10) == 1
@@ -94,7 +113,7 @@ def test_a_worker_tidies_up_when_slicer_has_gone(user, tmp_path):
     (folder / WANTED).touch()
     user.panel.logic.make_request(user.load_stl(), State()).save(folder / REQUEST)
     subprocess.run(
-        [*scripted_worker("plain"), folder], cwd=REPOSITORY, stdin=subprocess.DEVNULL, timeout=60, check=True
+        scripted_worker("plain"), cwd=REPOSITORY, input=json.dumps(str(folder)), text=True, timeout=60, check=True
     )
     assert list(folder.iterdir()) == []
 

@@ -27,7 +27,7 @@ def demo(tmp_path_factory):
 def test_slicer_keeps_numpy_2_while_a_worker_has_numpy_1_and_the_oldest_torch(tmp_path):
     (tmp_path / "versions.py").write_text(VERSIONS)
     assert python("-c", "import numpy; print(numpy.__version__)", cwd=tmp_path).startswith("2.")
-    versions = python("-m", "dentoceph.extension.worker.launch", "versions", tmp_path, cwd=tmp_path)
+    versions = python("-m", "dentoceph.extension.worker.launch", "versions", cwd=tmp_path)
     assert versions.startswith("1.26.4 2.1.2")
 
 

@@ -9,10 +9,12 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
-def run(*command, cwd, path=()):
+def run(*command, cwd, path=(), given=""):
     """What the command prints. `path` takes the place of any PYTHONPATH."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=cwd, env=environment, input=given, capture_output=True, text=True, errors="replace"
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -1,5 +1,7 @@
 """The start of a worker: which torch it gets, and what it says about one that is no use."""
 
+import json
+
 import pytest
 from environments import REPOSITORY, Environment, run
 
@@ -7,7 +9,7 @@ from dentoceph.extension.worker.launch import PRIVATE_PACKAGES
 from dentoceph.extension.worker.protocol import REFUSAL
 
 WORKING = "__version__ = '2.10.0+cpu'\nfrom_numpy = len"
-WORKER = "import sys, numpy, torch\nif __name__ == '__main__': print(numpy.__file__, *sys.argv[1:], sep='\\n')"
+WORKER = "import json, numpy, torch\nif __name__ == '__main__': print(numpy.__file__, json.loads(input()), sep='\\n')"
 
 
 @pytest.fixture
@@ -17,8 +19,8 @@ def environment(tmp_path):
 
 def launch(environment, folder):
     (folder / "worker.py").write_text(WORKER)
-    command = [environment.python, "-m", "dentoceph.extension.worker.launch", "worker", folder]
-    return run(*command, cwd=REPOSITORY, path=[folder]).splitlines()
+    command = [environment.python, "-m", "dentoceph.extension.worker.launch", "worker"]
+    return run(*command, cwd=REPOSITORY, path=[folder], given=json.dumps(str(folder))).splitlines()
 
 
 def test_the_private_numpy_comes_before_slicers(environment, tmp_path):

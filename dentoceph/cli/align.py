@@ -17,10 +17,10 @@ def add_to(commands: _SubParsersAction) -> None:
     add_superimposition(command, "moving", "fixed")
     about = "also write the head's points, with the cast's cusps and edges in place of its own, to this new point file"
     command.add_argument("--composite", type=Path, metavar="FILE", help=about)
-    add_device(command)
+    add_device(command, "cpu")
     add_model(command)
     command.add_argument("--overwrite", action="store_true", help="replace an existing transform")
-    command.set_defaults(run=_run)
+    command.set_defaults(run=_run, device="cpu")
 
 
 def _run(options: Namespace) -> None:

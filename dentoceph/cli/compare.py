@@ -25,10 +25,10 @@ def add_to(commands: _SubParsersAction) -> None:
     command.add_argument(
         "--analysis", dest="analyses", type=Path, action="append", default=[], metavar="FILE", help=about
     )
-    add_device(command)
+    add_device(command, "cpu")
     add_model(command)
     command.add_argument("--overwrite", action="store_true", help="replace an existing output")
-    command.set_defaults(run=_run)
+    command.set_defaults(run=_run, device="cpu")
 
 
 def _run(options: Namespace) -> None:

@@ -1,8 +1,12 @@
 """The `dentoceph` command."""
 
 import argparse
+import atexit
 import io
+import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 from dentoceph import __version__
 from dentoceph.cli import agreement, align, compare, demo, detect, evaluate, measure, train
@@ -10,6 +14,7 @@ from dentoceph.errors import DentoCephError
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
     about = "Finds and measures landmarks on dental scans and in head CTs. Research software, not a medical device."
     parser = argparse.ArgumentParser(prog="dentoceph", description=about)
     parser.add_argument("--version", action="version", version=f"dentoceph {__version__}")
@@ -28,3 +33,13 @@ def main(arguments: list[str] | None = None) -> int:
         print("Stopped.", file=sys.stderr)
         return 130
     return 0
+
+
+def run() -> NoReturn:
+    """Run the command as a process, which then ends without taking torch apart: that would cost a third of a second."""
+    status = main()
+    atexit._run_exitfuncs()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):  # a pipe's reader may have gone
+            stream.flush()
+    os._exit(status)

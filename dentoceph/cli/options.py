@@ -19,8 +19,9 @@ def count(text: str) -> int:
     return int(text)
 
 
-def add_device(command: _ActionsContainer) -> None:
-    command.add_argument("--device", type=device, help="cpu, cuda or cuda:N; default: a GPU if one works")
+def add_device(command: _ActionsContainer, default: str = "a GPU if one works") -> None:
+    """Add `--device`. For a scan or two, starting a card takes longer than it saves."""
+    command.add_argument("--device", type=device, help=f"cpu, cuda or cuda:N; default: {default}")
 
 
 def add_model(command: _ActionsContainer) -> None:

@@ -24,6 +24,7 @@ from dentoceph.extension.widgets.my_cases import add_to_cases
 from dentoceph.extension.widgets.own_analysis import OwnAnalysisChoice
 from dentoceph.extension.widgets.review import ReviewSection
 from dentoceph.extension.widgets.study import StudySection
+from dentoceph.extension.worker.torch_install import has_torch
 from dentoceph.landmarks.files import LANDMARK_SUFFIXES
 
 
@@ -89,6 +90,7 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         if case and not any(points.node.GetDisplayVisibility() for points in case.values()):
             self.review.overview()
         self.handover.arrive()
+        self._launch_worker()
 
     def exit(self) -> None:
         """End place mode when the user goes to another module, where a click would else place a point unseen."""
@@ -155,6 +157,13 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
             self.guide.bring_forward(self.logic.case(self.scan))
         self._remember_scan()
         self.say("")
+        qt.QTimer.singleShot(0, self._launch_worker)  # by then, a scan that is loaded with its points has them
+
+    def _launch_worker(self) -> None:
+        """Let the worker import torch while the user looks at a scan that has no points yet."""
+        is_wanted = not self._is_closed and self.parent.visible and self.scan is not None
+        if is_wanted and not self.logic.case_points(self.scan) and has_torch():
+            self.logic.runner.launch()
 
     def _load_sample(self) -> None:
         with self.showing_refusals():

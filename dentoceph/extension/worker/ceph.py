@@ -1,6 +1,7 @@
 """The process that runs the cephalometric detector."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,6 +41,8 @@ def serve_detector(detect_with: Callable[[Path | None], Callable[[Volume, Progre
         mended = {"ijk_to_lps": local.ijk_to_lps} if is_mirrored else {}
         return Message({"landmarks": landmarks_to_json(replace(found, landmarks=landmarks))}, mended)
 
+    with suppress(Exception):  # a request will meet the same failure, and report it
+        detect_with(None)
     serve(work)
 
 

@@ -1,6 +1,7 @@
 """The process that runs the dental detector."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,8 @@ Detect = Callable[..., list[Detection]]
 
 
 def serve_detector(detect_with: Callable[[Path | None], Detect]) -> None:
+    """Load the bundled detector, and answer requests with each jaw's points and the surface of its teeth."""
+
     def work(request: Message, progress: Progress) -> Message:
         named = [
             NamedTooth(np.array(tooth.position_lps), int(tooth.label), tooth.status is Status.CORRECTED)
@@ -29,6 +32,8 @@ def serve_detector(detect_with: Callable[[Path | None], Detect]) -> None:
         surfaces = {f"{jaw}_{name}": array for jaw, arrays in by_jaw.items() for name, array in arrays.items()}
         return Message({"landmarks": landmarks_to_json(as_one_set(found))}, surfaces)
 
+    with suppress(Exception):  # a request will meet the same failure, and report it
+        detect_with(None)
     serve(work)
 
 

@@ -1,4 +1,4 @@
-"""`python -m dentoceph.extension.worker.launch WORKER FOLDER` runs a worker module, once PyTorch is known to work.
+"""`python -m dentoceph.extension.worker.launch WORKER` runs a worker module, once PyTorch is known to work.
 
 Nothing may import numpy before `main` has set the path.
 """
@@ -10,6 +10,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from dentoceph.startup import garbage_collection_paused
+
 OLDEST_TORCH = "2.1.2"
 PRIVATE_PACKAGES = Path(sysconfig.get_path("purelib"), "dentoceph-torch")
 """On a Mac, a torch and the older numpy that it needs. Only workers have this folder on their path."""
@@ -19,6 +21,7 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
+@garbage_collection_paused()
 def _fault_of_torch() -> str | None:
     try:
         import numpy as np
@@ -35,11 +38,12 @@ def _fault_of_torch() -> str | None:
 
 
 def _refuse(fault: str) -> None:
-    from dentoceph.extension.worker.protocol import REFUSAL
+    from dentoceph.extension.worker.protocol import REFUSAL, requested_folders
 
     remedy = f"delete the folder {PRIVATE_PACKAGES}" if PRIVATE_PACKAGES.is_dir() else "uninstall it in PyTorch Utils"
     sentence = f"{fault}: {remedy}, restart Slicer and click Detect again."
-    Path(sys.argv[-1], REFUSAL).write_text(sentence, encoding="utf-8")
+    if folder := next(requested_folders(), None):
+        (folder / REFUSAL).write_text(sentence, encoding="utf-8")
 
 
 def main() -> None:

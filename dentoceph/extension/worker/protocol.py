@@ -1,8 +1,8 @@
 """What Slicer and a worker process say to each other. Workers import this, so it imports neither slicer nor qt.
 
-Slicer writes each request into a private folder of its own. The first folder is the worker's last argument, and each
-later one is a line of its standard input, so that torch starts only once. The worker prints its progress, writes a
-result or a refusal into the folder, and prints `DONE`. It ends when its input does, or when `WANTED` is taken away.
+Slicer writes each request into a private folder, and names that in a line of the worker's standard input. So a worker
+can start before its first request, and imports torch only once. It prints its progress, writes a result or a refusal
+into the folder, and prints `DONE`. It ends when its input does, or when `WANTED` is taken away.
 """
 
 import json
@@ -13,7 +13,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -88,17 +87,22 @@ def parse_progress(line: bytes) -> tuple[float, str] | None:
     return fraction, message
 
 
+def requested_folders() -> Iterator[Path]:
+    """Wait for each request's folder."""
+    return (Path(json.loads(line)) for line in sys.stdin)
+
+
 def serve(work: Callable[[Message, Progress], Message]) -> None:
     """Answer requests until the input ends. If Slicer has gone without tidying up, the worker does it."""
-    folder = Path(sys.argv[-1])
+    folder = None
     with suppress(BrokenPipeError):
-        for name in chain([sys.argv[-1]], map(json.loads, sys.stdin)):
-            folder = Path(name)
+        for folder in requested_folders():
             with _ending_once_cancelled(folder):
                 _answer(work, folder)
             print(DONE.decode(), flush=True)
-    for name in (WANTED, REQUEST, RESULT, REFUSAL):
-        (folder / name).unlink(missing_ok=True)
+    if folder is not None:
+        for name in (WANTED, REQUEST, RESULT, REFUSAL):
+            (folder / name).unlink(missing_ok=True)
 
 
 def _answer(work: Callable[[Message, Progress], Message], folder: Path) -> None:

@@ -44,6 +44,8 @@ class _Run:
 
 
 class WorkerRunner:
+    """Runs one worker's requests. The process stays between them."""
+
     def __init__(self, command: Sequence[str]) -> None:
         self.command = command
         self._run: _Run | None = None
@@ -72,6 +74,12 @@ class WorkerRunner:
         self._run = run = _Run(folder, _saving(request, Path(folder.name)), on_progress, on_outcome)
         qt.QTimer.singleShot(0, lambda: self._save_some(run))
 
+    def launch(self) -> None:
+        """Start the worker unless it is there, so that it has loaded its libraries by the time of a request."""
+        if self._alive is None:
+            self._alive, self._unfinished_line = self.command, b""
+            self._process.start(self.command[0], list(self.command[1:]))
+
     def cancel(self) -> None:
         """End a run. An idle worker stays."""
         if self._run is not None:
@@ -89,6 +97,8 @@ class WorkerRunner:
             run.tidy()
 
     def _save_some(self, run: _Run) -> None:
+        if run is self._run:
+            self.launch()  # which ends the run if it fails
         if run is not self._run:
             return
         try:
@@ -96,16 +106,9 @@ class WorkerRunner:
         except OSError as error:  # a volume can fill the disk
             self._end(_no_room(error))
         except StopIteration:
-            self._hand_over(run.folder.name)
+            self._process.write(json.dumps(run.folder.name).encode() + b"\n")
         else:
             qt.QTimer.singleShot(0, lambda: self._save_some(run))
-
-    def _hand_over(self, folder: str) -> None:
-        if self._alive is None:
-            self._alive, self._unfinished_line = self.command, b""
-            self._process.start(self.command[0], [*self.command[1:], folder])
-        else:
-            self._process.write(json.dumps(folder).encode() + b"\n")
 
     def _read_output(self) -> None:
         *lines, self._unfinished_line = (self._unfinished_line + self._process.readAllStandardOutput().data()).split(

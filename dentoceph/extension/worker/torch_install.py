@@ -24,16 +24,22 @@ HELD = ("numpy", "scipy", "pillow", "vtk", "SimpleITK", "pydicom", "packaging", 
 _installing = Lock()  # Slicer goes on handling clicks while pip runs
 
 
+def has_torch() -> bool:
+    """Tell whether PyTorch is installed. It is not imported: the worker finds out if it works."""
+    return not _installing.locked() and (
+        PRIVATE_PACKAGES.is_dir() or (not _needs_older_numpy() and find_spec("torch") is not None)
+    )
+
+
 def ensure_torch() -> None:
-    """Install PyTorch if it is missing and the user agrees. It is not imported: the worker finds out if it works."""
+    """Install PyTorch if it is missing and the user agrees."""
     if _installing.locked():
         raise DentoCephError("PyTorch is still being installed.")
-    is_private = _needs_older_numpy()
-    if PRIVATE_PACKAGES.is_dir() or (not is_private and find_spec("torch") is not None):
+    if has_torch():
         return
     try:
         with _installing:
-            is_installed = _install_privately() if is_private else _install_with_extension()
+            is_installed = _install_privately() if _needs_older_numpy() else _install_with_extension()
     except DentoCephError:
         raise
     except Exception as error:  # pip, the network, or the first import of torch

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dentoceph.geometry.volume import Volume
-from dentoceph.io.dicom.series import read_series
-from dentoceph.io.dicom.tags import is_dicom
 from dentoceph.io.formats import why_unread
 from dentoceph.io.quiet import PROCESS_LOCK
 from dentoceph.io.unreadable import Unreadable, refusing
@@ -16,21 +14,22 @@ _READERS = {
     **dict.fromkeys((".nrrd", ".nhdr"), read_nrrd),
     **dict.fromkeys((".nii", ".nii.gz", ".hdr", ".hdr.gz"), read_nifti),
     **dict.fromkeys((".mha", ".mhd"), read_metaimage),
-    ".dcm": read_series,
 }
-VOLUME_SUFFIXES = tuple(_READERS)
+VOLUME_SUFFIXES = (*_READERS, ".dcm")
 
 
 def reader_for(path: Path) -> Callable[[Path], Volume] | None:
     """Choose the reader of a path. A folder stands for a DICOM series, and a DICOM file may have any name."""
     name = path.name.lower()
-    if path.is_dir():
-        return read_series
-    if read := next((read for suffix, read in _READERS.items() if name.endswith(suffix)), None):
-        return read
-    if name.endswith((".img", ".img.gz")) and pair_file(path, ".hdr"):
-        return read_nifti
-    return read_series if path.is_file() and is_dicom(path) else None
+    if not path.is_dir():
+        if read := next((read for suffix, read in _READERS.items() if name.endswith(suffix)), None):
+            return read
+        if name.endswith((".img", ".img.gz")) and pair_file(path, ".hdr"):
+            return read_nifti
+    from dentoceph.io.dicom.series import read_series  # the other formats need not wait for pydicom's import
+    from dentoceph.io.dicom.tags import is_dicom
+
+    return read_series if path.is_dir() or name.endswith(".dcm") or (path.is_file() and is_dicom(path)) else None
 
 
 def is_volume_path(path: str | Path) -> bool:
