@@ -24,8 +24,9 @@ from research.ceph import calibration, dataset
 from research.ceph.dataset import synthetic_cases
 from research.ceph.label_files import all_labels
 from research.ceph.labelling.atlases import around_bone, bone_of, fit
-from research.ceph.labelling.definitions import DEFINITION_OF, settled
+from research.ceph.labelling.definitions import DEFINITION_OF
 from research.ceph.labelling.registration import Atlas
+from research.ceph.labelling.surface import settled
 from research.ceph.sources import SHARP_MANDIBLE, TOOTHED_CT, Source, sources
 from research.ceph.variants import tilted
 

@@ -18,13 +18,6 @@ from dentoceph.landmarks.table import HEAD
 from dentoceph.training.ceph.cases import Labels, Points
 
 FOLDER = Path(__file__).parent / "labels"
-UP_THE_ANGLE_MM = np.array([0, 2.1, 2.5])
-"""From where the rule puts gonion to where other groups do: left, back and up."""
-
-
-def with_raised_gonia(points: Points, axes: np.ndarray) -> Points:
-    """Move both gonia up the jaw's angle. `axes` (3, 3) has the head's left, back and up as columns."""
-    return points | {label: points[label] + axes @ UP_THE_ANGLE_MM for label in ("RGo", "LGo") if label in points}
 
 
 def write_derived(scans: Mapping[str, Points], path: Path) -> None:
@@ -54,4 +47,4 @@ def _reviewed(rows: dict[str, list[str]], changes: dict[str, list[float] | None]
             del points[label]
         else:
             points[label] = points[label] + axes @ shift
-    return Labels(with_raised_gonia(points, axes), missing)
+    return Labels(points, missing)

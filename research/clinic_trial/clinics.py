@@ -14,7 +14,7 @@ from dentoceph.landmarks.table import JAW
 from dentoceph.training.ceph.cases import COARSE_CT, SKULLS
 from dentoceph.training.dental.jaws import LabelledJaw, arch_frame
 from research.ceph.dataset import real_case
-from research.ceph.labelling.definitions import FRONT, LEFT, UP
+from research.ceph.labelling.surface import FRONT, LEFT, UP
 from research.ceph.sources import Source, sources
 from research.dental.dataset import split
 from research.dental.jaw_files import read_jaw

@@ -11,9 +11,10 @@ from dentoceph.ceph.head import Head
 from dentoceph.ceph.sampling import Grid
 from dentoceph.training.ceph.cases import Points
 from research.ceph.labelling.atlases import Fit
-from research.ceph.labelling.definitions import DEFINITION_OF, onto_surface, settle_all
+from research.ceph.labelling.definitions import DEFINITION_OF, settle_all
 from research.ceph.labelling.processes import condyle_alone, coronoid_alone
 from research.ceph.labelling.registration import Warp
+from research.ceph.labelling.surface import onto_surface
 
 
 def _pairs(*names: str) -> set[str]:
@@ -30,23 +31,23 @@ def _atlas_points(midline: dict[str, tuple[float, float]], left: dict[str, tuple
 ON_SKULL_ATLAS = _atlas_points(
     {
         "S": (-2, 20.7), "N": (-71.1, 33.5), "Ba": (16.8, -21.8), "ANS": (-68, -25.5), "PNS": (-21.3, -23.5),
-        "A": (-65.2, -31), "G": (-72.3, 44), "Rh": (-80, 9.5), "Op": (51, -24), "IF": (-55.5, -37),
-        "Pr": (-66.3, -42.5),
+        "A": (-65.2, -31), "G": (-72.5, 45), "Rh": (-80, 9.5), "Op": (51, -24), "IF": (-55.5, -37),
+        "Pr": (-67, -45.5),
     },
     {
-        "Po": (58.5, 20, 1.2), "Or": (35.3, -53.3, -0.4), "FZyg": (47.3, -46.5, 26), "InfOr": (26.5, -56, -7.5),
-        "MZyg": (47.5, -39.5, -19), "NC": (14.4, -61.5, -14.5), "Zy": (67.5, -11, 2), "J": (35.7, -35.3, -27.3),
+        "Po": (58.5, 20, 1.2), "Or": (35, -53.5, -0.3), "FZyg": (47.3, -46.5, 26), "InfOr": (26.5, -56, -7.5),
+        "MZyg": (47.5, -39.5, -19), "NC": (14.4, -61.5, -14.5), "Zy": (67.5, -11, 2), "J": (36.7, -35.3, -25.3),
         "Ma": (54.5, 29.5, -28.6), "Pt": (17.5, -18.6, 8),
-        "Co": (51.5, 9.5, -0.3), "LCo": (62, 7.5, -7), "MCo": (42, 10, -7), "PCo": (51, 13, -2),
-        "Sig": (49.6, -6.7, -20), "Cor": (49, -21.5, -6), "ARa": (44, -18.3, -37), "PRa": (50, 8, -37),
+        "Co": (51.5, 9.5, -0.3), "LCo": (62, 7.5, -7), "MCo": (42, 10, -7), "PCo": (52, 12.2, -1.8),
+        "Sig": (49.6, -6.7, -20), "Cor": (49, -21.5, -6), "ARa": (43.5, -18.3, -38), "PRa": (50, 8, -38),
     },
 ) | {"UR1O": np.array([-4.2, -63, -51.5]), "UL1O": np.array([4.2, -63, -51.5])}  # fmt: skip
 ON_MANDIBLE_ATLAS = _atlas_points(
-    {"Id": (-39.5, -14.5), "B": (-38.3, -23), "Pog": (-39.7, -37), "Gn": (-38.2, -42.3), "Me": (-34, -44.3)},
+    {"Id": (-39.5, -14.5), "B": (-38.3, -23), "Pog": (-39.7, -37), "Gn": (-38.7, -41), "Me": (-34, -44.3)},
     {
-        "Co": (52, 35.5, 46.2), "LCo": (62, 32, 40.2), "MCo": (43.4, 37.5, 40.8), "PCo": (51, 39, 44.8),
-        "Sig": (49.5, 17.5, 29.7), "Cor": (49, 0.8, 42.5), "ARa": (43, 2, 11), "PRa": (51.4, 32.5, 11),
-        "Go": (51.8, 26, -15.9), "IGo": (50.2, 19, -20.3), "Ag": (43.5, 6.8, -23), "MeF": (25.5, -25, -26.5),
+        "Co": (52, 35.5, 46.2), "LCo": (62, 32, 40.2), "MCo": (43.4, 37.5, 40.8), "PCo": (52.2, 38.3, 45),
+        "Sig": (49.5, 17.5, 29.7), "Cor": (49, 0.8, 42.5), "ARa": (42.6, 1.9, 10.5), "PRa": (51.1, 32.4, 10.5),
+        "Go": (52, 27.3, -13.8), "IGo": (50.2, 19.2, -20.1), "Ag": (44.8, 9.3, -22.3), "MeF": (25.5, -25, -26.5),
     },
 )  # fmt: skip
 """Both were read off zoomed views of the atlases, and most then moved towards the mean of the settled points."""
@@ -57,7 +58,7 @@ TOLD_BY_COARSE_VOXELS = {"B", "Pog", "Gn", "Me"}
 TOO_FINE_FOR_COARSE_VOXELS = {"IF", "Pr", "Id", *_pairs("InfOr", "MeF", "Pt", "Ma")}
 NEEDS_BONE_AROUND = {"UR1O", "UL1O", "IF", "Pr", "Id", *_pairs("ARa", "PRa", "J", "Ma", "IGo", "Ag", "MeF")}
 """Unknown at the scan's edge. Other points are kept even just outside it: they teach where it ends."""
-BETWEEN_TEETH = {label: onto_surface(DEFINITION_OF[label]) for label in ("Pr", "Id")}
+BETWEEN_TEETH = {"Pr": onto_surface(DEFINITION_OF["A"]), "Id": onto_surface(DEFINITION_OF["Id"])}
 """Where the teeth are as bright as bone, the crest's height comes from the atlas."""
 
 

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from dentoceph.ceph.sampling import Grid, resample
 from dentoceph.geometry.volume import Volume
-from research.ceph.labelling.definitions import STEP_MM, BoneOn
+from research.ceph.labelling.surface import STEP_MM, BoneOn
 
 SIZE = (76, 64, 72)
 CONDYLE, CRANIUM = 1, 2

@@ -14,9 +14,9 @@ from dentoceph.geometry.grey import AIR, BRIGHTEST, GreyScale
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.table import HEAD
 from dentoceph.training.ceph.cases import Labels, Points
-from research.ceph.label_files import with_raised_gonia
-from research.ceph.labelling.definitions import settle_all
+from research.ceph.labelling.definitions import DEFINITION_OF, settle_all
 from research.ceph.labelling.skin import skin_points
+from research.ceph.labelling.surface import onto_surface
 from research.ceph.labelling.teeth import SegmentedTooth
 from research.ceph.synthesis.bones import cranium, mandible_on, paint_bone
 from research.ceph.synthesis.canvas import Canvas, Window, ramp
@@ -33,6 +33,8 @@ WHOLE_HEAD = Canvas.between(np.array([-100, -96, -130]), np.array([100, 150, 150
 SHARP_MARGIN_MM = 13
 RESHAPED = ("A", "Pr", "Id", "B", "Pog", "Gn", "Me", "RJ", "LJ", "RGo", "LGo", *CARRIED)
 """The points whose bone is new, and which are settled again."""
+AT_THE_SEAM = {label: onto_surface(DEFINITION_OF[label]) for label in ("RARa", "LARa")}
+"""The step between the skull's ramus and the borrowed one would pass for the hollow, so these keep their height."""
 PLAUSIBLE = (("ANS", "A", 2.5, 9.5), ("Me", "B", -30, -12.5), ("Id", "B", 1.5, 25), ("sN", "sG", -25, -6))
 """Millimetres from one point down to another. A profile without a hollow or a bulge leaves the second unknown."""
 
@@ -54,8 +56,10 @@ class Painted:
 
 
 def _resettled(bone: Volume, rough: Points) -> Points:
-    points = settle_all(partial(resample, bone), rough, RESHAPED, np.eye(3))
-    points = settle_all(partial(resample, bone), points, ("B", "Pog", "Gn", "Me", "RGo", "LGo"), np.eye(3))
+    """Settle the new bone's points twice, since the jaw's points start from each other."""
+    points = settle_all(partial(resample, bone), rough, RESHAPED, np.eye(3), DEFINITION_OF | AT_THE_SEAM)
+    again = ("Pog", "B", "Me", "Gn", "RGo", "LGo", "RIGo", "LIGo", "RAg", "LAg")
+    points = settle_all(partial(resample, bone), points, again, np.eye(3))
     strayed = [label for label in ("RJ", "LJ") if label in rough and np.linalg.norm(points[label] - rough[label]) > 3.5]
     return {label: at for label, at in points.items() if label not in strayed}
 
@@ -158,7 +162,7 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
         grey[in_level] += streaks(level, teeth.metal, rng) * ramp(grey[in_level], -2, 0)
     fine = canvas.grid.holding(((grey.clamp_(AIR, BRIGHTEST).sub_(AIR)).mul_(STORED.soft)).round_().byte())
     points |= teeth.points | skin_points(partial(resample, body), face.points, np.eye(3))
-    points = with_raised_gonia(_plausible(points | {"Sto": face.points["Sto"]}), np.eye(3))
+    points = _plausible(points | {"Sto": face.points["Sto"]})
     mask = teeth.distance + rng.uniform(0, 0.2) * mouth.noise(rng, 2) < rng.uniform(-0.1, 0.15)
     return Painted(
         _as_head(fine, surroundings), Labels(points, frozenset(teeth.missing)), mouth.grid.holding(mask.byte())
