@@ -3,6 +3,8 @@
 import numpy as np
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
+from dentoceph.dental.cleaning import facing_outwards, wound_alike
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh
 
 
@@ -26,3 +28,8 @@ def sheet(surface, columns, rows):
 def joined(first, second):
     faces = np.vstack([first.faces, second.faces + len(first.vertices)])
     return Mesh(np.vstack([first.vertices, second.vertices]), faces)
+
+
+def mended_winding(mesh):
+    mesh = wound_alike(mesh)
+    return facing_outwards(Surface.of(mesh), mesh.pieces).mesh

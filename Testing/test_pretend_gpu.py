@@ -11,7 +11,7 @@ from dentoceph.dental.detector import DentalDetector
 
 def check(gpu, detector, found, expected):
     assert detector.placed.device.type == "cuda"
-    assert gpu.calls["cpu"] == 0 < gpu.calls["float16"]
+    assert gpu.calls["cpu"] == 0 < gpu.calls.total()
     assert [point.status for point in found] == [point.status for point in expected]
     shifts = np.subtract(*(list(points.positions_lps().values()) for points in (found, expected)))
     assert np.linalg.norm(shifts, axis=1).max() < 0.05

@@ -128,7 +128,7 @@ def square(corner, first, second):
 def test_the_nearer_surface_hides_the_further_one_and_lies_where_its_coordinates_say():
     far, near = square((-8, -8, -5), (16, 0, 0), (0, 16, 0)), square((0, 0, 0), (4, 0, 4), (0, 2, 0))
     for meshes in ((far, near), (near, far)):
-        pixels = np.asarray(shaded(meshes, [(np.eye(3), Drawing(-10 - 10j, 10 + 10j))], 0.25)[0].image)[..., 0]
+        pixels = np.asarray(shaded(meshes, np.eye(3), Drawing(-10 - 10j, 10 + 10j), 0.25).image)[..., 0]
         rows, columns = np.nonzero((pixels != pixels[60, 20]) & (pixels != 255))
         assert (rows.min(), rows.max(), columns.min(), columns.max()) == pytest.approx((32, 39, 40, 55), abs=1)
         assert (pixels[9:71, 9:71] != 255).all() and (pixels[:7] == 255).all()

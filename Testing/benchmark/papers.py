@@ -21,9 +21,10 @@ from dentoceph.dental.model import Networks
 from dentoceph.dental.networks import layers
 from dentoceph.dental.partitions import make_partitions
 from dentoceph.dental.patches import make_patches
+from dentoceph.dental.sampling import make_cells
 from dentoceph.dental.segmentation import arch_graph, segment
+from dentoceph.dental.surface import Surface
 from dentoceph.detectors import ceph_detector, dental_detector
-from dentoceph.geometry.cells import make_cells
 from dentoceph.landmarks.table import HEAD, JAW
 
 
@@ -66,7 +67,7 @@ def dental(mesh):
     starts = {JAW[label]: axes @ (at - origin) for label, at in found.positions.items()}
 
     def published(turns):
-        laid = mesh.moved(origin, axes)
+        laid = Surface.of(mesh).moved(origin, axes)
         with patch.object(layers, "symmetric_average", dense), patch.object(locating, "TURNS", turns):
             segment(networks.teeth, arch_graph(make_cells(laid, PAPER.teeth.spacing_mm), PAPER.teeth))
             locating.locate(

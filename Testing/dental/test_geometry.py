@@ -1,14 +1,18 @@
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from shapes import joined, sheet, sphere
+from shapes import joined, mended_winding, sheet, sphere
 
-from dentoceph.dental.cleaning import facing_outwards
-from dentoceph.dental.graph import build_graph, geodesic_balls
+from dentoceph.dental.graph import build_graph
 from dentoceph.dental.pose import principal_frame
-from dentoceph.geometry.cells import make_cells
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.welding import welded
+
+
+def cells_of(mesh, spacing_mm):
+    return make_cells(Surface.of(mesh), spacing_mm)
 
 
 def square(divisions, z=0.2):
@@ -17,7 +21,7 @@ def square(divisions, z=0.2):
 
 @pytest.mark.parametrize("divisions", [1, 7, 200])
 def test_cells_do_not_depend_on_the_size_of_the_triangles(divisions):
-    cells = make_cells(square(divisions), 1.0)
+    cells = cells_of(square(divisions), 1.0)
     assert len(cells) == 400
     assert cells.areas.sum() == pytest.approx(400, rel=0.01)
     assert np.abs(cells.centres[:, :2] % 1 - 0.5).mean() < 0.05
@@ -25,23 +29,24 @@ def test_cells_do_not_depend_on_the_size_of_the_triangles(divisions):
 
 @pytest.mark.parametrize("resolution", [30, 200])
 def test_a_sphere_has_its_curvatures_at_every_scale(resolution):
-    graph = build_graph(make_cells(sphere(4.0, resolution), 0.5), 0.5, (1.0, 1.5))
+    graph = build_graph(cells_of(sphere(4.0, resolution), 0.5), 0.5, (1.0, 1.5))
     assert np.median(graph.curvatures, axis=0) == pytest.approx([1 / 16] * 3 + [1 / 4] * 6, rel=0.08)
 
 
 def test_a_saddle_curves_both_ways():
-    cells = make_cells(sheet(lambda u, v: (8 * u - 4, 8 * v - 4, 6.4 * ((u - 0.5) ** 2 - (v - 0.5) ** 2)), 60, 60), 0.4)
+    cells = cells_of(sheet(lambda u, v: (8 * u - 4, 8 * v - 4, 6.4 * ((u - 0.5) ** 2 - (v - 0.5) ** 2)), 60, 60), 0.4)
     middle = np.linalg.norm(cells.centres, axis=1).argmin()
     gaussian, greatest, least = build_graph(cells, 0.4, (1.0,)).curvatures[middle, ::3]
     assert (gaussian, greatest, least) == pytest.approx((-0.04, 0.2, -0.2), rel=0.15)
 
 
 def test_neighbourhoods_follow_the_surface_and_do_not_cross_a_gap():
-    cells = make_cells(joined(square(10), square(10, z=1.7)), 0.5)
-    (ball,) = geodesic_balls(cells, 0.5, (3.0,))
-    matrix = ball.matrix()
-    rows, columns = matrix.nonzero()
-    assert (matrix != matrix.T).nnz == 0
+    cells = cells_of(joined(square(10), square(10, z=1.7)), 0.5)
+    (ball,) = build_graph(cells, 0.5, (3.0,)).neighbourhoods
+    rows, columns = np.arange(len(cells)).repeat(ball.counts), ball.members
+    matrix = np.zeros((len(cells),) * 2, bool)
+    matrix[rows, columns] = True
+    assert (matrix == matrix.T).all()
     assert matrix.diagonal().all()
     assert np.allclose(cells.centres[rows, 2], cells.centres[columns, 2])
     assert 2.9 < np.linalg.norm(cells.centres[rows] - cells.centres[columns], axis=1).max() <= 3.0001
@@ -60,7 +65,7 @@ def test_any_winding_ends_facing_outwards(reversed_share):
     ball = sphere(5.0, 30)
     mesh = joined(ball, Mesh(ball.vertices + np.array([20, 0, 0]), ball.faces[:, ::-1]))
     flips = np.random.default_rng(0).random((len(mesh.faces), 1)) < reversed_share
-    mesh = facing_outwards(Mesh(mesh.vertices, np.where(flips, mesh.faces[:, ::-1], mesh.faces)))
+    mesh = mended_winding(Mesh(mesh.vertices, np.where(flips, mesh.faces[:, ::-1], mesh.faces)))
     outwards = mesh.centroids - np.where(mesh.centroids[:, :1] > 10, [20, 0, 0], 0)
     assert ((mesh.area_vectors * outwards).sum(axis=1) > 0).all()
 

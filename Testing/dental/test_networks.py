@@ -12,7 +12,8 @@ from dentoceph.dental.networks.batch import make_batch
 from dentoceph.dental.networks.dllnet import DLLNet
 from dentoceph.dental.networks.layers import symmetric_average
 from dentoceph.dental.networks.meshsegnet import MeshSegNet
-from dentoceph.geometry.cells import make_cells
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
 from dentoceph.models.calibration import Calibration
 from dentoceph.models.description import BUNDLED
 from dentoceph.models.folder import read_model, write_model
@@ -21,13 +22,16 @@ CPU = torch.device("cpu")
 
 
 def graph(config, radius):
-    return build_graph(make_cells(sphere(radius, 20), config.spacing_mm), config.spacing_mm, config.radii_mm)
+    return build_graph(
+        make_cells(Surface.of(sphere(radius, 20)), config.spacing_mm), config.spacing_mm, config.radii_mm
+    )
 
 
 def test_pooling_and_its_gradient_are_the_papers_equation_1():
     cells = graph(COMPACT.coarse, 2.0)
     batch, count = make_batch([cells], COMPACT.coarse, CPU), len(cells.cells)
-    adjacency = torch.tensor(cells.neighbourhoods[3].matrix().toarray(), dtype=torch.float32)
+    adjacency, ball = torch.zeros(count, count), cells.neighbourhoods[3]
+    adjacency[np.arange(count).repeat(ball.counts), ball.members.astype(int)] = 1
     scale = torch.diag(adjacency.sum(dim=1) ** -0.5)
     x = torch.randn(len(batch.features), 5, generator=torch.Generator().manual_seed(0), requires_grad=True)
     sparse, dense = symmetric_average(x, batch.pools[3])[:count], scale @ adjacency @ scale @ x[:count]

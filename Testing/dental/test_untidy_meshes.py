@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from mesh_forms import write
 from scipy.spatial import cKDTree
-from shapes import joined, sphere
+from shapes import joined, mended_winding, sphere
 
 import dentoceph
-from dentoceph.dental.cleaning import facing_outwards
 from dentoceph.dental.debris import without_debris
 from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.welding import welded
@@ -63,7 +62,7 @@ def test_repeated_reversed_and_empty_faces_leave_the_same_surface(sample, sample
     flips = np.random.default_rng(0).random((len(mesh.faces), 1)) < 0.5
     faces = np.vstack([np.where(flips, mesh.faces[:, ::-1], mesh.faces), mesh.faces[::3], mesh.faces[:50, [0, 0, 1]]])
     untidy = Mesh(mesh.vertices[faces.ravel()], np.arange(faces.size).reshape(-1, 3))
-    differs = np.abs(facing_outwards(cleaned(untidy)).area_vectors - mesh.area_vectors).max(axis=1) > 1e-9
+    differs = np.abs(mended_winding(cleaned(untidy)).area_vectors - mesh.area_vectors).max(axis=1) > 1e-9
     assert mesh.areas[differs].sum() < 0.01  # a sliver at an edge of three faces has no one right winding
 
 

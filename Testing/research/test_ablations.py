@@ -16,7 +16,7 @@ from research.dental.ablation import ARMS, Ablated
 def partition(detector, sample):
     found = detector.find(sample)
     return make_partitions(
-        found.arch.mesh,
+        found.arch.surface,
         "upper",
         found.arch.segmentation.cells,
         found.numbering.fdi,

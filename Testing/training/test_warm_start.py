@@ -5,6 +5,7 @@ import torch
 
 from dentoceph.dental.locating import locate
 from dentoceph.dental.patches import make_patches
+from dentoceph.dental.surface import Surface
 from dentoceph.landmarks.table import LandmarkTable
 from dentoceph.training.warm_start import warm_start
 
@@ -38,7 +39,7 @@ def test_a_jaw_keeps_each_old_output_though_the_second_dllnet_has_more_tags(dete
     new = warm_start(old, LandmarkTable("jaw", [added, *old.landmarks.values()]), like={"X": "MB"}).eval()
 
     def answer(networks, landmark):
-        patches = make_patches(sample, "upper", {landmark: sample.vertices[0]}, networks.preset.fine)
+        patches = make_patches(Surface.of(sample), "upper", {landmark: sample.vertices[0]}, networks.preset.fine)
         return locate(networks.fine, patches)[landmark].position
 
     np.testing.assert_allclose([answer(new, row), answer(new, added)], [answer(old, row)] * 2, atol=1e-5)

@@ -1,9 +1,12 @@
 """Mends the mixed or reversed winding that exporters leave in a mesh."""
 
 import numpy as np
+import torch
 from vtkmodules.vtkFiltersCore import vtkOrientPolyData
 
-from dentoceph.geometry.cells import sample_surface
+from dentoceph.dental.indexing import columns, least_by, pick, sum_by, unit
+from dentoceph.dental.sampling import cubes, sample
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh
 
 PIXEL_MM = 1.5
@@ -11,8 +14,8 @@ LEAST_PIECE_MM2 = 30.0
 """A smaller piece shows too little to tell its outside, and is wound like the rest of the mesh."""
 
 
-def _wound_alike(mesh: Mesh) -> Mesh:
-    """Neighbours are wound alike if they run along their common edge in opposite directions, as they mostly do."""
+def wound_alike(mesh: Mesh) -> Mesh:
+    """Make neighbouring faces run along their common edge in opposite directions, as they mostly do already."""
     edges = np.sort((mesh.faces << 32) + mesh.faces[:, [1, 2, 0]], axis=None)
     if (edges[1:] != edges[:-1]).all():
         return mesh
@@ -24,19 +27,18 @@ def _wound_alike(mesh: Mesh) -> Mesh:
     return Mesh.from_polydata(orient.GetOutput())
 
 
-def facing_outwards(mesh: Mesh) -> Mesh:
-    """Winds each piece of a mesh in the arch frame so that what is seen of it from above faces up."""
-    mesh = _wound_alike(mesh)
-    pieces = mesh.pieces
-    count = pieces.max() + 1
-    samples = sample_surface(mesh, PIXEL_MM / 2)
-    x, y = np.floor(samples.centres.T[:2] / PIXEL_MM).astype(np.int64) + 2**11
-    pixels, owners = np.unique((pieces[samples.faces] << 24) + (x << 12) + y, return_inverse=True)
-    tops = np.full(len(pixels), -np.inf)
-    np.maximum.at(tops, owners, samples.centres[:, 2])
-    seen = samples[samples.centres[:, 2] == tops[owners]]
-    votes = np.bincount(pieces[seen.faces], seen.normals[:, 2], count)
-    votes[np.bincount(pieces, mesh.areas, count) < LEAST_PIECE_MM2] = votes.sum()
-    if (votes >= 0).all():
-        return mesh
-    return Mesh(mesh.vertices, np.where(votes[pieces, None] < 0, mesh.faces[:, ::-1], mesh.faces))
+def facing_outwards(surface: Surface, pieces: np.ndarray) -> Surface:
+    """Wind each piece of a surface in the arch frame so that what is seen of it from above faces up.
+
+    `pieces` (F,) numbers the faces' pieces, within each of which they are wound alike.
+    """
+    count, numbers = int(pieces.max()) + 1, columns(pieces, surface.device, torch.int64)
+    samples = sample(surface, PIXEL_MM / 2)
+    places = samples.blend(surface.vertices)
+    depths = -places[2]
+    places[2] = pick(numbers.double(), samples.faces) * 2 * PIXEL_MM  # so each piece has a picture of its own
+    pixels, pixel_count = cubes(places, PIXEL_MM)
+    seen = pick(samples.faces, least_by(pixels, depths, pixel_count))
+    votes = sum_by(pick(numbers, seen), unit(pick(surface.area_vectors, seen))[2:], count)[0]
+    votes = torch.where(sum_by(numbers, surface.areas[None], count)[0] < LEAST_PIECE_MM2, votes.sum(), votes)
+    return surface.reversed_at(pick(votes < 0, numbers)) if (votes < 0).any() else surface

@@ -1,18 +1,17 @@
 """Draws each crown from above and runs CrownNet on it. All lies in the arch frame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from scipy.ndimage import grey_closing
-from scipy.spatial import cKDTree
 from torch import Tensor
 from torch.nn import functional
 
+from dentoceph.dental.indexing import columns, pick, where_true
+from dentoceph.dental.neighbours import Grid
 from dentoceph.dental.networks.crownnet import PIXEL_MM, PIXELS, CrownNet
-from dentoceph.geometry.cells import sample_surface
-from dentoceph.geometry.mesh import Mesh
-from dentoceph.models.devices import mixed_precision
+from dentoceph.dental.sampling import sample
+from dentoceph.dental.surface import Surface
 
 REACH_MM = 1.2
 """The surface belongs to the nearest segmented cell within this distance."""
@@ -20,7 +19,7 @@ TURNS = np.radians([-20.0, 0.0, 20.0])
 EMPTY_MM = -99.0
 
 
-def crown_pictures(mesh: Mesh, centres: np.ndarray, crowns: Sequence[np.ndarray]) -> np.ndarray:
+def crown_pictures(surface: Surface, centres: np.ndarray, crowns: Sequence[np.ndarray]) -> np.ndarray:
     """Draw the heights (T, 48, 48) of crowns below their tops, with NaN elsewhere. Those at negative x are mirrored.
 
     `centres` (N, 3) are all segmented cells, and each of `crowns` indexes its own.
@@ -28,16 +27,10 @@ def crown_pictures(mesh: Mesh, centres: np.ndarray, crowns: Sequence[np.ndarray]
     owners = np.full(len(centres) + 1, -1)
     for index, cells in enumerate(crowns):
         owners[cells] = index
-    points = sample_surface(mesh, 0.6 * PIXEL_MM, mesh.faces_near(centres[owners[:-1] >= 0], 0.6)).centres
-    low = points[:, :2].min(axis=0) - PIXELS * PIXEL_MM
-    columns, rows = ((points[:, :2] - low) / PIXEL_MM).astype(np.int64).T
-    heights = np.full((rows.max() + PIXELS, columns.max() + PIXELS), EMPTY_MM)
-    np.maximum.at(heights.ravel(), rows * heights.shape[1] + columns, points[:, 2])
-    closed = grey_closing(heights, 2)
-    heights = np.where(closed > heights + 1.5, closed, heights)  # pixels that the top's samples missed
-    rows, columns = np.nonzero(heights > EMPTY_MM)
-    tops = np.column_stack([low + (np.column_stack([columns, rows]) + 0.5) * PIXEL_MM, heights[rows, columns]])
-    seen = owners[cKDTree(centres).query(tops, distance_upper_bound=REACH_MM)[1]]
+    faces = surface.faces_near(centres[owners[:-1] >= 0], 0.6)
+    visible = _seen_from_above(sample(surface, 0.6 * PIXEL_MM, faces).blend(surface.vertices))
+    seen = owners[Grid(columns(centres, surface.device), REACH_MM).nearest(visible).cpu().numpy()]
+    tops = visible.cpu().numpy().T
     pictures = np.full((len(crowns), PIXELS, PIXELS), np.nan, np.float32)
     for index in np.unique(seen[seen >= 0]):
         own = tops[seen == index]
@@ -45,6 +38,26 @@ def crown_pictures(mesh: Mesh, centres: np.ndarray, crowns: Sequence[np.ndarray]
         x, y = np.clip(np.floor(offsets / PIXEL_MM + PIXELS / 2), 0, PIXELS - 1).astype(np.int64).T
         pictures[index, y, x] = own[:, 2] - np.percentile(own[:, 2], 90)
     return pictures
+
+
+def _seen_from_above(points: Tensor) -> Tensor:
+    """Give (3, n) the middle and the greatest height of each pixel that holds some of the points (3, N)."""
+    low = points[:2].amin(dim=1, keepdim=True) - PIXELS * PIXEL_MM
+    pixels = ((points[:2] - low) / PIXEL_MM).long()
+    width, height = (pixels.amax(dim=1) + PIXELS).tolist()
+    heights = points.new_full((height * width,), EMPTY_MM)
+    heights.scatter_reduce_(0, pixels[0].add(pixels[1], alpha=width), points[2], "amax")
+    image = heights.view(height, width)
+    closed, inner = _of_four(torch.minimum, _of_four(torch.maximum, image)), image[1:-1, 1:-1]
+    inner.copy_(torch.where(closed > inner + 1.5, closed, inner))  # pixels that the top's samples missed
+    filled = where_true(heights > EMPTY_MM)
+    middles = low + (torch.stack([filled % width, filled // width]).double() + 0.5) * PIXEL_MM
+    return torch.cat([middles, pick(heights, filled)[None]])
+
+
+def _of_four(choose: Callable[[Tensor, Tensor], Tensor], image: Tensor) -> Tensor:
+    rows = choose(image[1:], image[:-1])
+    return choose(rows[:, 1:], rows[:, :-1])
 
 
 def resampled(pictures: Tensor, grid: Tensor) -> Tensor:
@@ -66,6 +79,5 @@ def classify_crowns(network: CrownNet, pictures: np.ndarray) -> np.ndarray:
     device = network.head.weight.device
     grids = turned_grid(TURNS.repeat(len(pictures))).to(device)
     turned = resampled(torch.tensor(pictures, device=device).repeat(len(TURNS), 1, 1), grids)
-    with mixed_precision(device):
-        logits = network(turned)
+    logits = network(turned)
     return logits.flatten(1).softmax(dim=1).view(len(TURNS), *pictures.shape[:1], 2, -1).mean(dim=0).cpu().numpy()

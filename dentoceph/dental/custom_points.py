@@ -13,8 +13,10 @@ from dentoceph.dental.locating import locate
 from dentoceph.dental.networks.dllnet import DLLNet
 from dentoceph.dental.numbering import Numbering
 from dentoceph.dental.partitions import LEAST_CELLS, OTHER_TOOTH, at_positive_x, role_tags
-from dentoceph.geometry.cells import Cells, make_cells
-from dentoceph.geometry.mesh import MIRROR, Mesh, unit
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
+from dentoceph.geometry.cells import Cells
+from dentoceph.geometry.mesh import MIRROR, unit
 from dentoceph.landmarks.dental import Jaw, arch_order, tooth_name
 from dentoceph.landmarks.table import JAW, Definition
 from dentoceph.models.adaptation import CustomLandmark
@@ -66,7 +68,7 @@ def of_jaw(own: Sequence[CustomLandmark], jaw: Jaw) -> list[CustomLandmark]:
 
 
 def make_surroundings(
-    mesh: Mesh,
+    surface: Surface,
     jaw: Jaw,
     teeth: Cells,
     fdi: np.ndarray,
@@ -74,9 +76,9 @@ def make_surroundings(
     config: NetworkConfig,
 ) -> list[Surroundings]:
     """Cut out the surface around each place. `teeth` are the segmented cells and `fdi` their tooth numbers."""
-    if not places or not len(faces := mesh.faces_near(np.array(list(places.values())), RADIUS_MM)):
+    if not places or not len(faces := surface.faces_near(np.array(list(places.values())), RADIUS_MM)):
         return []
-    cells = make_cells(mesh, config.spacing_mm, faces)
+    cells = make_cells(surface, config.spacing_mm, faces)
     numbers, regions = fdi[cKDTree(teeth.centres).query(cells.centres)[1]], []
     for mark, place in places.items():
         distances = np.linalg.norm(cells.centres - place, axis=1)
@@ -86,17 +88,17 @@ def make_surroundings(
         anchors = [number for number in arch_order(jaw) if tooth_name(number) in mark.anchors]
         roles = np.where(np.isin(numbers[near], anchors), numbers[near] % 10, OTHER_TOOTH * (numbers[near] > 0))
         matrix = MIRROR if mark.is_mirrored else np.eye(3)
-        graph = build_graph(cells[near], config.spacing_mm, config.radii_mm).moved(place, matrix)
+        graph = build_graph(cells[near], config.spacing_mm, config.radii_mm, surface.device).moved(place, matrix)
         regions.append(Surroundings(graph, roles.astype(np.uint8), jaw == "upper", (mark,), place, matrix))
     return regions
 
 
 def find_custom(
-    network: DLLNet, own: Sequence[CustomLandmark], mesh: Mesh, teeth: Cells, numbering: Numbering
+    network: DLLNet, own: Sequence[CustomLandmark], surface: Surface, teeth: Cells, numbering: Numbering
 ) -> dict[str, tuple[np.ndarray, Evidence]]:
     crowns = crown_places(teeth, numbering.fdi, numbering.jaw)
     places = {mark: place for mark in own if (place := mark.expected(crowns)) is not None}
-    regions = make_surroundings(mesh, numbering.jaw, teeth, numbering.fdi, places, network.config)
+    regions = make_surroundings(surface, numbering.jaw, teeth, numbering.fdi, places, network.config)
     found = {}
     for start in range(0, len(regions), REGIONS_AT_ONCE):
         for mark, estimate in locate(network, regions[start : start + REGIONS_AT_ONCE]).items():
@@ -106,5 +108,5 @@ def find_custom(
             presence = min(estimate.presence, 0.5) if stray_mm > FARTHEST_MM else estimate.presence
             error_mm, confidence = estimate.expected_error_mm, min(numbering.jaw_confidence, *chances)
             evidence = Evidence(error_mm, error_mm, estimate.scatter_mm, stray_mm, presence, confidence)
-            found[mark.label] = mesh.closest_points(estimate.position[None])[0][0], evidence
+            found[mark.label] = surface.mesh.closest_points(estimate.position[None])[0][0], evidence
     return found

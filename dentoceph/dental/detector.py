@@ -52,7 +52,7 @@ class DentalDetector(Detector[Mesh, Networks, Tuning, Findings]):
         adaptation = self.model.adaptation
         progress(0.0, "Finding how the jaw lies")
         arch = arch or find_arch(networks, scan, jaw)
-        origin, axes, mesh, cells = arch.origin, arch.axes, arch.mesh, arch.segmentation.cells
+        origin, axes, cells = arch.origin, arch.axes, arch.segmentation.cells
 
         progress(0.45, "Numbering the teeth")
         numbering = arch.numbering(jaw, named)
@@ -64,9 +64,11 @@ class DentalDetector(Detector[Mesh, Networks, Tuning, Findings]):
         places = {mark.label: final for mark, final in finals.items()}
         for label in places.keys() & adaptation.shifts.keys():
             shifted = places[label] + adaptation.shifts[label] @ tooth_axes(JAW[label].fdi, finals)
-            places[label] = mesh.closest_points(shifted[None])[0][0]
+            places[label] = arch.mesh.closest_points(shifted[None])[0][0]
         custom = (
-            {} if networks.custom is None else find_custom(networks.custom, adaptation.custom, mesh, cells, numbering)
+            {}
+            if networks.custom is None
+            else find_custom(networks.custom, adaptation.custom, arch.surface, cells, numbering)
         )
         for label, (place, about) in custom.items():
             if about.presence >= LEAST_PRESENCE:

@@ -10,9 +10,8 @@ from scipy.spatial.transform import Rotation
 
 from dentoceph.dental.config import NetworkConfig
 from dentoceph.dental.graph import CellGraph
-from dentoceph.dental.networks.batch import Batch, make_batch
+from dentoceph.dental.networks.batch import Batch, make_batch, turned_batches
 from dentoceph.dental.networks.dllnet import DLLNet
-from dentoceph.models.devices import mixed_precision
 
 Mark = TypeVar("Mark", covariant=True)
 TURNS = Rotation.from_rotvec([(0, 0, 0), (3, -3, 9), (-3, 3, -9)], degrees=True).as_matrix()
@@ -44,35 +43,35 @@ class Estimate:
 
 
 def inputs_of(
-    config: NetworkConfig,
-    regions: Sequence[Region],
-    graphs: Sequence[CellGraph],
-    device: torch.device,
-    turn: np.ndarray | None = None,
+    config: NetworkConfig, regions: Sequence[Region], graphs: Sequence[CellGraph], device: torch.device
 ) -> tuple[Batch, torch.Tensor]:
-    """Batch the regions' graphs, perhaps moved, with the outputs (B, K) asked of each, which are padded with 0."""
-    batch = make_batch(graphs, config, device, [region.tags() for region in regions], turn)
+    """Batch the regions' graphs, perhaps moved, with the outputs (B, K) asked of each."""
+    return make_batch(graphs, config, device, [region.tags() for region in regions]), _asked(regions, device)
+
+
+def _asked(regions: Sequence[Region], device: torch.device) -> torch.Tensor:
     channels = [region.channels() for region in regions]
     most = max(map(len, channels))
-    return batch, torch.tensor([row + [0] * (most - len(row)) for row in channels], device=device)
+    return torch.tensor([row + [0] * (most - len(row)) for row in channels], device=device)
 
 
 def locate(network: DLLNet, regions: Sequence[Region[Mark]]) -> dict[Mark, Estimate]:
-    """Estimates in the arch frame, each the mean over a few turns of its region."""
-    answers, graphs, device = [], [region.graph for region in regions], network.head_maps.device
-    for turn in TURNS:
-        with mixed_precision(device):
-            maps = network(*inputs_of(network.config, regions, graphs, device, turn))
-        answers.append((maps.positions.cpu().numpy() @ turn, maps.log_errors.cpu(), maps.presence.cpu()))
-    positions, log_errors, presence = (np.stack(part) for part in zip(*answers, strict=True))
+    """Estimate the regions' landmarks in the arch frame, each as the mean over a few turns of its region."""
+    device, graphs, tags = network.head_maps.device, [x.graph for x in regions], [x.tags() for x in regions]
+    asked = _asked(regions, device)
+    maps = (network(batch, asked) for batch in turned_batches(graphs, network.config, device, tags, TURNS))
+    answers = [(x.positions, x.log_errors, x.presence) for x in maps]
+    positions, log_errors, logits = (torch.stack(part).cpu().numpy() for part in zip(*answers, strict=True))
+    positions = positions @ TURNS[:, None]
+    errors_mm, presence = np.exp(log_errors.mean(axis=0)), 1 / (1 + np.exp(-logits.mean(axis=0)))
     means = positions.mean(axis=0)
     scatter = np.sqrt(((positions - means) ** 2).sum(axis=3).mean(axis=0))
     return {
         landmark: Estimate(
             region.origin + means[row, column] @ region.matrix,
-            float(np.exp(log_errors[:, row, column].mean())),
+            float(errors_mm[row, column]),
             float(scatter[row, column]),
-            float(1 / (1 + np.exp(-presence[:, row, column].mean()))),
+            float(presence[row, column]),
         )
         for row, region in enumerate(regions)
         for column, landmark in enumerate(region.landmarks)

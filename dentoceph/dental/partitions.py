@@ -3,15 +3,20 @@
 The side at negative x is mirrored, so that one network serves both sides of both jaws.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
+import torch
 
 from dentoceph.dental.config import NetworkConfig, coarse_output, look_alike
-from dentoceph.dental.graph import CellGraph, build_graph
-from dentoceph.geometry.cells import Cells, make_cells
-from dentoceph.geometry.mesh import MIRROR, Mesh
+from dentoceph.dental.graph import CellGraph, build_graphs
+from dentoceph.dental.indexing import columns, least_by, pick
+from dentoceph.dental.neighbours import Grid
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
+from dentoceph.geometry.cells import Cells
+from dentoceph.geometry.mesh import MIRROR
 from dentoceph.landmarks.dental import Jaw, tooth_name
 from dentoceph.landmarks.table import JAW, Definition
 
@@ -21,6 +26,7 @@ MARGIN_MM = 1.3
 LEAST_CELLS = 30
 OTHER_TOOTH, TAGS = 8, 10
 """A cell is tagged as gingiva (0), one of the partition's teeth (1 to 7) or another tooth; then with the jaw."""
+_PARTITION_OF = {position: index for index, positions in enumerate(PARTITIONS) for position in positions}
 _ROLES = np.array([look_alike(fdi) for fdi in range(100)])
 
 
@@ -43,7 +49,7 @@ class Partition:
 
 
 def role_tags(roles: np.ndarray, upper: bool) -> np.ndarray:
-    return np.column_stack([np.eye(TAGS - 1)[roles], np.full(len(roles), 2.0 * upper - 1)])
+    return np.column_stack([np.eye(TAGS - 1), np.full(TAGS - 1, 2 * upper - 1)]).astype(np.float32).take(roles, axis=0)
 
 
 def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
@@ -51,32 +57,46 @@ def at_positive_x(fdi: np.ndarray | int) -> np.ndarray:
     return np.asarray(fdi // 10 % 2 == 0)
 
 
-def make_partitions(mesh: Mesh, jaw: Jaw, teeth: Cells, fdi: np.ndarray, config: NetworkConfig) -> list[Partition]:
+def make_partitions(
+    surface: Surface, jaw: Jaw, teeth: Cells, fdi: np.ndarray, config: NetworkConfig
+) -> list[Partition]:
     """Cut a jaw into partitions. `teeth` are its cells in the arch frame, and `fdi` their numbers, 0 on gingiva."""
-    cells = make_cells(mesh, config.spacing_mm, mesh.faces_near(teeth.centres[fdi > 0], MARGIN_MM + 0.5))
-    segmented = cKDTree(teeth.centres)
-    present = set(fdi.tolist())
-    landmarks = [
-        x for x in JAW.where(jaw=jaw).values() if present.issuperset(x.teeth) and coarse_output(x) in config.outputs
+    cells = make_cells(surface, config.spacing_mm, surface.faces_near(teeth.centres[fdi > 0], MARGIN_MM + 0.5))
+    is_near, numbers = _near_teeth(cells, teeth, fdi, surface.device)
+    chosen, fields = [], []
+    for own in _landmark_groups(jaw, set(fdi.tolist()), config):
+        own_teeth = [*{landmark.fdi for landmark in own}]
+        near = np.flatnonzero(is_near[own_teeth].any(axis=0))
+        if len(near) < LEAST_CELLS:
+            continue
+        near = near[cells[near].highest(config.cells)]
+        low, high = np.percentile(teeth.centres[np.isin(fdi, own_teeth)], [3, 97], axis=0)
+        origin = np.append((low + high)[:2] / 2, high[2] - 2.5)
+        roles = np.where(np.isin(numbers[near], own_teeth), _ROLES[numbers[near]], OTHER_TOOTH * (numbers[near] > 0))
+        chosen.append(cells[near])
+        fields.append((roles.astype(np.uint8), own, origin, np.eye(3) if at_positive_x(own_teeth[0]) else MIRROR))
+    graphs = build_graphs(chosen, config.spacing_mm, config.radii_mm, surface.device) if chosen else []
+    return [
+        Partition(graph.moved(origin, matrix), roles, jaw == "upper", own, origin, matrix, config.outputs)
+        for graph, (roles, own, origin, matrix) in zip(graphs, fields, strict=True)
     ]
-    partitions = []
-    for positive in (False, True):
-        for positions in PARTITIONS:
-            own = tuple(x for x in landmarks if tooth_name(x.fdi)[-1] in positions and at_positive_x(x.fdi) == positive)
-            crowns = teeth.centres[np.isin(fdi, [landmark.fdi for landmark in own])]
-            if not len(crowns):
-                continue
-            box = crowns.min(axis=0) - MARGIN_MM, crowns.max(axis=0) + MARGIN_MM
-            near = ((cells.centres > box[0]) & (cells.centres < box[1])).all(axis=1)
-            near[near] = np.isfinite(cKDTree(crowns).query(cells.centres[near], distance_upper_bound=MARGIN_MM)[0])
-            if near.sum() < LEAST_CELLS:
-                continue
-            low, high = np.percentile(crowns, [3, 97], axis=0)
-            origin, matrix = np.append((low + high)[:2] / 2, high[2] - 2.5), np.eye(3) if positive else MIRROR
-            chosen = cells[near].highest(config.cells)
-            numbers = fdi[segmented.query(chosen.centres)[1]]
-            graph = build_graph(chosen, config.spacing_mm, config.radii_mm).moved(origin, matrix)
-            is_own = np.isin(numbers, [landmark.fdi for landmark in own])
-            roles = np.where(is_own, _ROLES[numbers], OTHER_TOOTH * (numbers > 0)).astype(np.uint8)
-            partitions.append(Partition(graph, roles, jaw == "upper", own, origin, matrix, config.outputs))
-    return partitions
+
+
+def _landmark_groups(jaw: Jaw, present: set[int], config: NetworkConfig) -> list[tuple[Definition, ...]]:
+    """List the landmarks of each partition that has any, the side at negative x first."""
+    groups = defaultdict(list)
+    for row in JAW.values():
+        if row.jaw == jaw and present.issuperset(row.teeth) and coarse_output(row) in config.outputs:
+            groups[bool(at_positive_x(row.fdi)), _PARTITION_OF[tooth_name(row.fdi)[-1]]].append(row)
+    return [tuple(groups[key]) for key in sorted(groups)]
+
+
+def _near_teeth(cells: Cells, teeth: Cells, fdi: np.ndarray, device: torch.device) -> tuple[np.ndarray, np.ndarray]:
+    """Tell (100, N) which cells lie within the margin of each tooth number, and give (N,) the nearest one's."""
+    pairs = Grid(columns(teeth.centres, device), MARGIN_MM).pairs(columns(cells.centres, device))
+    own, others, squares = map(torch.cat, zip(*pairs, strict=True))
+    numbers = pick(columns(fdi, device, torch.int64), others)
+    is_near = torch.zeros(len(_ROLES), len(cells), dtype=torch.bool, device=device)
+    is_near.view(-1).index_fill_(0, numbers * len(cells) + own, True)
+    nearest = pick(torch.cat([numbers, numbers.new_zeros(1)]), least_by(own, squares, len(cells)))
+    return is_near.cpu().numpy(), nearest.cpu().numpy()

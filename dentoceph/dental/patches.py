@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
+import torch
 
 from dentoceph.dental.config import NetworkConfig
 from dentoceph.dental.graph import CellGraph, build_graphs
+from dentoceph.dental.indexing import columns
 from dentoceph.dental.partitions import at_positive_x
-from dentoceph.geometry.cells import make_cells
-from dentoceph.geometry.mesh import MIRROR, Mesh
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
+from dentoceph.geometry.mesh import MIRROR
 from dentoceph.landmarks.dental import Jaw
 from dentoceph.landmarks.table import Definition
 
@@ -35,18 +37,22 @@ class Patch:
         row = np.zeros(tag_count(self.outputs), np.float32)
         row[[self.channels()[0], len(self.outputs) + self.landmarks[0].fdi % 10 - 1]] = 1
         row[-1] = 2.0 * self.upper - 1
-        return np.tile(row, (len(self.graph.cells), 1))
+        return row[None].repeat(len(self.graph.cells), axis=0)
 
     def channels(self) -> list[int]:
         return [self.outputs.index(self.landmarks[0].suffix)]
 
 
-def make_patches(mesh: Mesh, jaw: Jaw, points: Mapping[Definition, np.ndarray], config: NetworkConfig) -> list[Patch]:
+def make_patches(
+    surface: Surface, jaw: Jaw, points: Mapping[Definition, np.ndarray], config: NetworkConfig
+) -> list[Patch]:
+    """Cut out the cells nearest to each point."""
     centres = np.array(list(points.values()))
     radius_mm = config.spacing_mm * np.sqrt(config.cells / np.pi)
-    cells = make_cells(mesh, config.spacing_mm, mesh.faces_near(centres, radius_mm))
-    nearest = cKDTree(cells.centres).query(centres, min(config.cells, len(cells)))[1]
-    graphs = build_graphs([cells[chosen] for chosen in nearest], config.spacing_mm, config.radii_mm)
+    cells = make_cells(surface, config.spacing_mm, surface.faces_near(centres, radius_mm))
+    distances = torch.cdist(columns(centres, surface.device).T, columns(cells.centres, surface.device).T)
+    nearest = distances.topk(min(config.cells, len(cells)), largest=False).indices.cpu().numpy()
+    graphs = build_graphs([cells[chosen] for chosen in nearest], config.spacing_mm, config.radii_mm, surface.device)
     patches = []
     for (landmark, centre), graph in zip(points.items(), graphs, strict=True):
         matrix = np.eye(3) if at_positive_x(landmark.fdi) else MIRROR

@@ -26,8 +26,8 @@ def find_points(
     networks: Networks, fine_share: float, arch: Arch, numbering: Numbering, progress: Progress
 ) -> tuple[dict[Definition, np.ndarray], dict[str, Evidence]]:
     """Find the points that the teeth have, on the surface, and what the networks report about each."""
-    preset, mesh, cells = networks.preset, arch.mesh, arch.segmentation.cells
-    partitions = make_partitions(mesh, numbering.jaw, cells, numbering.fdi, preset.coarse)
+    preset, cells = networks.preset, arch.segmentation.cells
+    partitions = make_partitions(arch.surface, numbering.jaw, cells, numbering.fdi, preset.coarse)
     estimates = locate(networks.coarse, partitions).items() if partitions else ()
     coarse = {x: e for x, e in estimates if x.label in networks.landmarks and e.presence >= LEAST_PRESENCE}
     if not coarse:
@@ -35,11 +35,11 @@ def find_points(
 
     progress(0.8, "Refining the landmarks")
     rough = np.array([estimate.position for estimate in coarse.values()])
-    surface = mesh.keep_faces(mesh.faces_near(rough, 3.5))
-    starts = {x: at for x, at in zip(coarse, surface.closest_points(rough)[0], strict=True) if is_refined(x)}
+    surface = arch.surface.cropped(arch.surface.faces_near(rough, 3.5))
+    starts = {x: at for x, at in zip(coarse, surface.mesh.closest_points(rough)[0], strict=True) if is_refined(x)}
     fine = coarse | (locate(networks.fine, make_patches(surface, numbering.jaw, starts, preset.fine)) if starts else {})
     refined = np.array([fine[mark].position for mark in coarse])
-    finals = surface.closest_points(rough + fine_share * (refined - rough))[0]
+    finals = surface.mesh.closest_points(rough + fine_share * (refined - rough))[0]
 
     under = cKDTree(cells.centres).query(finals)[1]
     evidence = {}

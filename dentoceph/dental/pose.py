@@ -10,61 +10,67 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
-from dentoceph.dental.networks.posenet import PoseNet, depth_picture
-from dentoceph.geometry.cells import make_cells
+from dentoceph.dental.indexing import columns
+from dentoceph.dental.networks.posenet import PoseNet, depth_pictures
+from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import MIRROR, Mesh, unit
 
 POINT_SPACING_MM = 1.0
 CANDIDATES, REFINEMENTS = 4, 3
 _DIRECTIONS = unit(np.array([d for d in product((-1.0, 0.0, 1.0), repeat=3) if any(d)]))
-_NUDGES = [Rotation.from_rotvec(angles, degrees=True).as_matrix() for angles in ((4, 0, 4), (-4, 0, -4))]
+_NUDGES = Rotation.from_rotvec([(4, 0, 4), (-4, 0, -4)], degrees=True).as_matrix()
+_VARIANTS = np.array([flip @ nudge for nudge in _NUDGES for flip in (np.eye(3), MIRROR)])
 
 
 def principal_frame(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     """Find an origin and axes (3, 3) that turn with the mesh, so that later steps see one input in every pose."""
-    origin = np.average(mesh.centroids, axis=0, weights=mesh.areas)
-    offsets = mesh.centroids - origin
-    axes = np.linalg.eigh((offsets * mesh.areas[:, None]).T @ offsets)[1].T[:2]
-    along = offsets @ axes.T
-    axes = axes * np.where(mesh.areas @ (along * along * along) < 0, -1, 1)[:, None]
+    origin = mesh.areas @ mesh.centroids / mesh.areas.sum()
+    offsets = mesh.centroids.T - origin[:, None]
+    axes = np.linalg.eigh((offsets * mesh.areas) @ offsets.T)[1].T[:2]
+    along = axes @ offsets
+    axes = axes * np.where((along * along * along) @ mesh.areas < 0, -1, 1)[:, None]
     return origin, np.vstack([axes, np.cross(*axes)])
 
 
-def find_pose(network: PoseNet, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
-    """Find the origin and axes (3, 3) of the arch frame: look from all round, then refine the likeliest views."""
-    start, principal = principal_frame(mesh)
-    points = make_cells(mesh.moved(start, principal), POINT_SPACING_MM).centres
-    views = [(np.zeros(3), _axes(up, np.array([0.1, 0.3, 0.9]))) for up in _DIRECTIONS]
-    facing, guesses = _look(network, points, views)
-    frames = [_mean_frame(guesses[[index]]) for index in np.argsort(-facing)[:CANDIDATES]]
+def find_pose(
+    network: PoseNet, surface: Surface, start: np.ndarray, principal: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the origin and axes (3, 3) of the arch frame, from those of the principal frame.
+
+    The network looks from all round, and then refines the likeliest views.
+    """
+    points = columns(make_cells(surface.moved(start, principal), POINT_SPACING_MM).centres, surface.device)
+    facing, guesses = _look(network, points, 0 * _DIRECTIONS, _axes(_DIRECTIONS, np.array([0.1, 0.3, 0.9])))
+    origins, axes = _mean_frames(guesses[np.argsort(-facing)[:CANDIDATES], None])
     for _ in range(REFINEMENTS):
-        views = [(o, flip @ nudge @ axes) for o, axes in frames for nudge in _NUDGES for flip in (np.eye(3), MIRROR)]
-        facing, guesses = _look(network, points, views)
-        frames = [_mean_frame(group) for group in np.split(guesses, len(frames))]
-    origin, axes = frames[int(facing.reshape(len(frames), -1).mean(axis=1).argmax())]
-    return start + origin @ principal, axes @ principal
+        views = origins.repeat(len(_VARIANTS), axis=0), (_VARIANTS @ axes[:, None]).reshape(-1, 3, 3)
+        facing, guesses = _look(network, points, *views)
+        origins, axes = _mean_frames(guesses.reshape(CANDIDATES, -1, 3, 3))
+    best = facing.reshape(CANDIDATES, -1).mean(axis=1).argmax()
+    return start + origins[best] @ principal, axes[best] @ principal
 
 
 def _axes(up: np.ndarray, forward: np.ndarray) -> np.ndarray:
     up = unit(up)
     sideways = unit(np.cross(forward, up))
-    return np.stack([sideways, np.cross(up, sideways), up])
+    return np.stack([sideways, np.cross(up, sideways), up], axis=1)
 
 
-def _mean_frame(guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    up, forward, origin = guesses.mean(axis=0)
-    return origin, _axes(up, forward)
+def _mean_frames(guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    up, forward, origins = guesses.mean(axis=1).swapaxes(0, 1)
+    return origins, _axes(up, forward)
 
 
 def _look(
-    network: PoseNet, points: np.ndarray, views: list[tuple[np.ndarray, np.ndarray]]
+    network: PoseNet, points: torch.Tensor, origins: np.ndarray, axes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each view: how well it faces the teeth (B,), and up, forward and origin (B, 3, 3) in the points' frame."""
-    pictures, levels = zip(*(depth_picture((points - origin) @ axes.T) for origin, axes in views), strict=True)
-    device = network.head.weight.device
-    guess = network(torch.tensor(np.stack(pictures), dtype=torch.float32, device=device))
+    turns, shifts = (points.new_tensor(x).flatten(0, 1) for x in (axes, axes @ -origins[..., None]))
+    pictures, levels = depth_pictures(torch.addmm(shifts, turns, points).view(len(axes), 3, -1))
+    guess = network(pictures)
     vectors = torch.stack([guess.up, guess.forward, guess.centre_mm], dim=1).cpu().numpy().astype(np.float64)
-    vectors[:, 2, 2] += levels
-    vectors = vectors @ np.stack([axes for _, axes in views])
-    vectors[:, 2] += np.stack([origin for origin, _ in views])
+    vectors[:, 2, 2] += levels.cpu().numpy()
+    vectors = vectors @ axes
+    vectors[:, 2] += origins
     return guess.facing.cpu().numpy(), vectors

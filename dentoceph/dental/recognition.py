@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dentoceph.dental.cleaning import facing_outwards
+from dentoceph.dental.cleaning import facing_outwards, wound_alike
 from dentoceph.dental.crown_shapes import classify_crowns, crown_pictures
 from dentoceph.dental.crowns import Crowns, find_crowns
 from dentoceph.dental.detection import NamedTooth
 from dentoceph.dental.model import Networks
 from dentoceph.dental.numbering import Numbering, number_teeth
 from dentoceph.dental.partitions import LEAST_CELLS
-from dentoceph.dental.pose import find_pose
+from dentoceph.dental.pose import find_pose, principal_frame
+from dentoceph.dental.sampling import make_cells
 from dentoceph.dental.segmentation import Segmentation, arch_cells, arch_graph, segment
-from dentoceph.geometry.cells import Cells, make_cells
+from dentoceph.dental.surface import Surface
+from dentoceph.geometry.cells import Cells
 from dentoceph.geometry.mesh import Mesh
 from dentoceph.landmarks.dental import Jaw
 
@@ -24,10 +26,14 @@ class Arch:
     origin: np.ndarray
     axes: np.ndarray
     """The rest is in the arch frame: axes @ (point - origin)."""
-    mesh: Mesh
+    surface: Surface
     cells: Cells
     """Of the whole mesh."""
     crowns: Crowns
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.surface.mesh
 
     @property
     def segmentation(self) -> Segmentation:
@@ -40,14 +46,17 @@ class Arch:
 
 def recognise(networks: Networks, mesh: Mesh) -> Arch | None:
     """Find a mesh's pose and its crowns. None if too little surface lies where teeth would be."""
-    config = networks.preset.teeth
-    origin, axes = find_pose(networks.pose, mesh)
-    mesh = facing_outwards(mesh.moved(origin, axes))
-    cells = make_cells(mesh, config.spacing_mm)
+    config, device = networks.preset.teeth, networks.pose.head.weight.device
+    surface = Surface.of(mesh, device)
+    origin, axes = find_pose(networks.pose, surface, *principal_frame(mesh))
+    if (wound := wound_alike(mesh)) is not mesh:
+        surface = Surface.of(wound, device)
+    surface = facing_outwards(surface.moved(origin, axes), wound.pieces)
+    cells = make_cells(surface, config.spacing_mm)
     if len(arch_cells(cells)) < LEAST_CELLS:
         return None
-    crowns = find_crowns(segment(networks.teeth, arch_graph(cells, config)))
+    crowns = find_crowns(segment(networks.teeth, arch_graph(cells, config, device)))
     if networks.crowns is not None and crowns.cells:
-        pictures = crown_pictures(mesh, crowns.segmentation.cells.centres, crowns.cells)
+        pictures = crown_pictures(surface, crowns.segmentation.cells.centres, crowns.cells)
         crowns = replace(crowns, shapes=classify_crowns(networks.crowns, pictures))
-    return Arch(origin, axes, mesh, cells, crowns)
+    return Arch(origin, axes, surface, cells, crowns)

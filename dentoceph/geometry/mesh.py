@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_matrix, csr_matrix
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 from vtkmodules.vtkCommonCore import reference, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCellLocator
@@ -127,15 +126,6 @@ class Mesh:
         ends = self.faces.ravel(), self.faces[:, [1, 2, 0]].ravel()
         edges = csr_matrix((np.ones(self.faces.size), ends), shape=(len(self.vertices),) * 2)
         return edges + edges.T
-
-    def faces_near(self, points: np.ndarray, distance_mm: float) -> np.ndarray:
-        """Find the faces that may reach within `distance_mm` of one of the points (N, 3)."""
-        tree, reach = cKDTree(points), distance_mm + 2 / 3 * self.longest_edges
-        # A bound on the search is what makes it quick, and only a few long faces need a wide one.
-        distances = tree.query(self.centroids, distance_upper_bound=distance_mm + 1, workers=-1)[0]
-        long = reach > distance_mm + 1
-        distances[long] = tree.query(self.centroids[long])[0]
-        return np.flatnonzero(distances <= reach)
 
     def face_labels(self, vertex_labels: np.ndarray) -> np.ndarray:
         """Give each face (F,) the label that two of its corners share, or else the middle one."""

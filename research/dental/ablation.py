@@ -17,8 +17,8 @@ from dentoceph.dental.locating import locate
 from dentoceph.dental.model import Networks
 from dentoceph.dental.networks.batch import CURVATURES, Batch
 from dentoceph.dental.networks.dllnet import AREA_PATH, HEAT_PATH, PATHS, DLLNet, Path
+from dentoceph.dental.sampling import make_cells
 from dentoceph.evaluation.figures import GROSS_MM
-from dentoceph.geometry.cells import make_cells
 from dentoceph.models.folder import read_model
 from dentoceph.models.model import keep_channels_last
 from dentoceph.training.dental.jaws import LabelledJaw
@@ -80,8 +80,8 @@ class Ablated(DLLNet):
 def _figures(network: DLLNet, preset: Preset, jaws: Sequence[LabelledJaw]) -> dict[str, str]:
     errors = []
     for jaw in jaws:
-        teeth = make_cells(jaw.mesh, preset.teeth.spacing_mm)
-        regions = partitions.make_partitions(jaw.mesh, jaw.jaw, teeth, jaw.fdi[teeth.faces], preset.coarse)
+        teeth = make_cells(jaw.surface, preset.teeth.spacing_mm)
+        regions = partitions.make_partitions(jaw.surface, jaw.jaw, teeth, jaw.fdi[teeth.faces], preset.coarse)
         found = {mark: x.position for mark, x in locate(network, regions).items() if mark.label in jaw.points}
         for mark, position in zip(found, jaw.mesh.closest_points(np.array(list(found.values())))[0], strict=True):
             errors.append((mark.is_contact, float(np.linalg.norm(position - jaw.points[mark.label]))))

@@ -15,7 +15,8 @@ from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D, vtkPolyDataConnectivityFilter
 from vtkmodules.vtkIOPLY import vtkPLYWriter
 
-from dentoceph.geometry.cells import sample_surface
+from dentoceph.dental.sampling import sample_surface
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh
 from dentoceph.landmarks.table import JAW
 from dentoceph.samples import DENTAL_SAMPLE
@@ -43,7 +44,7 @@ def average_arch(jaws: list[LabelledJaw]) -> Mesh:
         warp = RBFInterpolator(_anchors(jaw), mean, kernel="linear", degree=1, smoothing=1.0)
         mesh = Mesh(warp(jaw.mesh.vertices), jaw.mesh.faces)
         crowns.append(mesh.centroids[jaw.fdi > 0][::10])
-        surface = sample_surface(mesh, 0.5)
+        surface = sample_surface(Surface.of(mesh), 0.5)
         distances, nearest = cKDTree(surface.centres).query(voxels[near], distance_upper_bound=BAND_MM)
         seen, nearest = near[distances < BAND_MM], nearest[distances < BAND_MM]
         sums[seen] += np.einsum("nd,nd->n", voxels[seen] - surface.centres[nearest], surface.normals[nearest])

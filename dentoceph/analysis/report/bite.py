@@ -33,7 +33,7 @@ def bite_views(teeth: TeethAnalysis) -> list[tuple[str, str]]:
     local = np.array([*positions.values()]) @ jaw_axes.T
     middle_lps = np.r_[(local.min(axis=0) + local.max(axis=0))[:2] / 2, np.median(local[:, 2])] @ jaw_axes
     half = complex(np.ptp(local, axis=0)[:2].max() / 2 + _BESIDE_MM, _HALF_HEIGHT_MM)
-    views = []
+    views, doubt = [], "; the occlusion is in doubt" * bool(teeth.occlusion.doubt)
     for name, (own_axes, labels) in _VIEWS.items():
         axes = np.array(own_axes) @ jaw_axes
         middle = complex(*axes[:2] @ middle_lps)
@@ -43,10 +43,7 @@ def bite_views(teeth: TeethAnalysis) -> list[tuple[str, str]]:
         if name == "front":
             drawing.sides()
         drawing.ruler(10)
-        views.append((axes, drawing))
-    backdrops = shaded(teeth.surfaces.values(), views, _PIXEL_MM)
-    doubt = "; the occlusion is in doubt" * bool(teeth.occlusion.doubt)
-    return [
-        (f"From the {name}{doubt}", drawing.svg(backdrop))
-        for name, (_, drawing), backdrop in zip(_VIEWS, views, backdrops, strict=True)
-    ]
+        views.append(
+            (f"From the {name}{doubt}", drawing.svg(shaded(teeth.surfaces.values(), axes, drawing, _PIXEL_MM)))
+        )
+    return views

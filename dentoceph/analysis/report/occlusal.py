@@ -41,7 +41,7 @@ def occlusal_views(teeth: TeethAnalysis) -> Iterator[tuple[str, str]]:
         elif len(by_jaw) == 1:
             points |= own
         drawing = _draw(teeth, {label: complex(*axes[:2] @ at) for label, at in points.items()})
-        backdrop = shaded([under[jaw]], [(axes, drawing)], _PIXEL_MM)[0] if jaw in under else None
+        backdrop = shaded([under[jaw]], axes, drawing, _PIXEL_MM) if jaw in under else None
         yield f"{jaw.capitalize()} jaw, from {'below' if jaw == 'upper' else 'above'}", drawing.svg(backdrop)
 
 

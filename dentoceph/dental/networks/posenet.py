@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,19 +19,19 @@ class PoseGuess(NamedTuple):
     centre_mm: Tensor  # (B, 3) the middle of the teeth, at the height of their tips
 
 
-def depth_picture(points: np.ndarray) -> tuple[np.ndarray, float]:
-    """Draw the greatest z (64, 64) of points (N, 3) over a level, NaN where empty, and give that level too.
+def depth_pictures(points: Tensor) -> tuple[Tensor, Tensor]:
+    """Draw the greatest z (B, 64, 64) of points (B, 3, N) over a level, NaN where empty, and give the levels too.
 
     Depth needs no normals, so a mesh that is wound inside out looks the same.
     """
-    pixels = np.floor(points[:, :2] / PIXEL_MM + PIXELS / 2).astype(np.int64)
-    x, y = np.clip(pixels + 1, 0, PIXELS + 1).T
-    depth = np.full((PIXELS + 2) ** 2, -np.inf, np.float32)
-    np.maximum.at(depth, y * (PIXELS + 2) + x, points[:, 2].astype(np.float32))
-    picture = depth.reshape(PIXELS + 2, -1)[1:-1, 1:-1]
-    seen = np.sort(picture[np.isfinite(picture)])
-    level = float(seen[len(seen) * 9 // 10]) if len(seen) else 0.0
-    return np.where(np.isfinite(picture), picture - level, np.nan), level
+    x, y = (points[:, :2] / PIXEL_MM).add_(PIXELS / 2 + 1).floor_().clamp_(0, PIXELS + 1).unbind(1)
+    depths = points.new_full((len(points), (PIXELS + 2) ** 2), -torch.inf, dtype=torch.float32)
+    depths.scatter_reduce_(1, x.add(y, alpha=PIXELS + 2).long(), points[:, 2].float(), "amax")
+    pictures = depths.view(-1, PIXELS + 2, PIXELS + 2)[:, 1:-1, 1:-1].flatten(1)
+    counts = (pictures > -torch.inf).sum(dim=1, keepdim=True)
+    higher = (counts - 1 - counts * 9 // 10).clamp_(min=0)  # the level is at the ninth decile
+    levels = pictures.topk(int(higher.max()) + 1).values.gather(1, higher).nan_to_num(neginf=0.0)
+    return (pictures - levels).nan_to_num(neginf=torch.nan).view(-1, PIXELS, PIXELS), levels[:, 0]
 
 
 class PoseNet(nn.Module):

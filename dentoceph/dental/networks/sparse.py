@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -11,19 +10,9 @@ from torch.nn import functional
 
 @dataclass(frozen=True, eq=False)
 class SparseRows:
-    columns: Tensor  # (entries,)
-    starts: Tensor  # (rows,) the first entry of each row
+    columns: Tensor  # (entries,) int32
+    starts: Tensor  # (rows,) int32: the first entry of each row
     values: Tensor | None  # (entries,); None means ones
-
-    @classmethod
-    def from_arrays(
-        cls, columns: np.ndarray, starts: np.ndarray, values: np.ndarray | None, device: torch.device
-    ) -> "SparseRows":
-        return cls(
-            torch.as_tensor(columns, dtype=torch.int32, device=device),
-            torch.as_tensor(starts, dtype=torch.int32, device=device),
-            None if values is None else torch.as_tensor(values, dtype=torch.float32, device=device),
-        )
 
     def times(self, x: Tensor) -> Tensor:
         """Multiply (columns, C) to (rows, C), summing in float32. Not differentiable: see `sparse_product`."""

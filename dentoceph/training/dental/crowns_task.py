@@ -11,7 +11,7 @@ from torch.nn import functional
 from dentoceph.dental.config import NetworkConfig
 from dentoceph.dental.crown_shapes import crown_pictures, resampled, turned_grid
 from dentoceph.dental.networks.crownnet import NO_CROWN, PIXEL_MM, PIXELS, SHAPES, CrownNet, shape_of
-from dentoceph.geometry.cells import make_cells
+from dentoceph.dental.sampling import make_cells
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.batches import Task
 from dentoceph.training.dental.jaws import LabelledJaw
@@ -28,7 +28,7 @@ class CrownExample:
 
 def crown_examples(config: NetworkConfig, jaw: LabelledJaw, random: np.random.Generator) -> list[CrownExample]:
     """Draw each crown as MeshSegNet would outline it, and the patches of gum that it might take for crowns."""
-    cells = make_cells(jaw.mesh, config.spacing_mm)
+    cells = make_cells(jaw.surface, config.spacing_mm)
     fdi, centres = jaw.fdi[cells.faces], cells.centres
     teeth = [tooth for tooth in jaw.teeth if (fdi == tooth).sum() > 15]
     crowns, shapes = [np.flatnonzero(fdi == tooth) for tooth in teeth], [_shape(jaw, tooth) for tooth in teeth]
@@ -41,7 +41,7 @@ def crown_examples(config: NetworkConfig, jaw: LabelledJaw, random: np.random.Ge
     shifted = centres + waves @ random.normal(0, random.uniform(0.02, 0.14), (8, 3))
     return [
         CrownExample(picture.astype(np.float16), jaw.jaw == "upper", shape)
-        for picture, shape in zip(crown_pictures(jaw.mesh, shifted, crowns), shapes, strict=True)
+        for picture, shape in zip(crown_pictures(jaw.surface, shifted, crowns), shapes, strict=True)
         if np.isfinite(picture).sum() * PIXEL_MM**2 > 4
     ]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dentoceph.dental.partitions import at_positive_x
+from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh, unit
 from dentoceph.landmarks.dental import Jaw, mirrored_tooth
 from dentoceph.landmarks.table import JAW
@@ -24,6 +25,10 @@ class LabelledJaw:
     points: dict[str, np.ndarray] = field(default_factory=dict)
     absent: frozenset[str] = frozenset()
     """Points that a present tooth lacks. A point in neither collection is unknown, and teaches nothing."""
+
+    @property
+    def surface(self) -> Surface:
+        return Surface.of(self.mesh)
 
     @property
     def teeth(self) -> list[int]:

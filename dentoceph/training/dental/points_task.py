@@ -17,7 +17,8 @@ from dentoceph.dental.networks.batch import Batch
 from dentoceph.dental.networks.dllnet import DLLNet
 from dentoceph.dental.partitions import make_partitions
 from dentoceph.dental.patches import make_patches
-from dentoceph.geometry.cells import Cells, make_cells
+from dentoceph.dental.sampling import make_cells
+from dentoceph.geometry.cells import Cells
 from dentoceph.landmarks.table import LandmarkTable
 from dentoceph.models.adaptation import CustomLandmark
 from dentoceph.training.batches import Task
@@ -82,11 +83,13 @@ def coarse_examples(
 ) -> list[PointsExample]:
     """Partition a jaw by tooth numbers on cells of MeshSegNet's size, with their borders shifted as its are."""
     jaw = _on_surface(jaw.with_only(landmarks))
-    teeth = make_cells(jaw.mesh, preset.teeth.spacing_mm, jaw.mesh.faces_near(jaw.mesh.centroids[jaw.fdi > 0][::3], 3))
+    teeth = make_cells(
+        jaw.surface, preset.teeth.spacing_mm, jaw.surface.faces_near(jaw.mesh.centroids[jaw.fdi > 0][::3], 3)
+    )
     waves = np.sin(teeth.centres @ random.normal(0, 0.5, (3, 8)) + random.uniform(0, 7, 8))
     shifted = replace(teeth, centres=teeth.centres + waves @ random.normal(0, random.uniform(0.03, 0.2), (8, 3)))
     fdi = _spilt_onto_gum(teeth, jaw.fdi[teeth.faces], random)
-    return _examples(jaw, make_partitions(jaw.mesh, jaw.jaw, shifted, fdi, preset.coarse))
+    return _examples(jaw, make_partitions(jaw.surface, jaw.jaw, shifted, fdi, preset.coarse))
 
 
 def _spilt_onto_gum(teeth: Cells, fdi: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -111,7 +114,7 @@ def fine_examples(
     sizes = COARSE_ERROR_MM * random.lognormal(0, 0.6, len(rows)) * [1 + 0.5 * row.is_contact for row in rows]
     missed = np.array([jaw.points[row.label] for row in rows]) + random.normal(size=(len(rows), 3)) * sizes[:, None]
     centres = jaw.mesh.closest_points(missed)[0]
-    return _examples(jaw, make_patches(jaw.mesh, jaw.jaw, dict(zip(rows, centres, strict=True)), config))
+    return _examples(jaw, make_patches(jaw.surface, jaw.jaw, dict(zip(rows, centres, strict=True)), config))
 
 
 def custom_examples(
@@ -119,13 +122,13 @@ def custom_examples(
 ) -> list[PointsExample]:
     """Cut regions from a jaw as it was scanned, centred less well than in use, so that the shape must decide."""
     jaw = _on_surface(augment_gently(jaw, random))
-    teeth = make_cells(jaw.mesh, preset.teeth.spacing_mm)
+    teeth = make_cells(jaw.surface, preset.teeth.spacing_mm)
     fdi = jaw.fdi[teeth.faces]
     crowns = crown_places(teeth, fdi, jaw.jaw)
     jitter_mm = CUSTOM_JITTER_MM * random.lognormal(0, 0.5)
     places = {x: at + random.normal(0, jitter_mm, 3) for x in custom if (at := x.expected(crowns)) is not None}
     regions = []
-    for region in make_surroundings(jaw.mesh, jaw.jaw, teeth, fdi, places, preset.coarse):
+    for region in make_surroundings(jaw.surface, jaw.jaw, teeth, fdi, places, preset.coarse):
         turn = random_tilt(random, 6, 16) if len(region.landmarks[0].anchors) == 1 else np.eye(3)  # a crooked tooth
         regions.append(replace(region, graph=region.graph.moved(np.zeros(3), turn), matrix=turn @ region.matrix))
     return _examples(jaw, regions)

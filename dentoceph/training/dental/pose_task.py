@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn import functional
 
-from dentoceph.dental.networks.posenet import PoseNet, depth_picture
+from dentoceph.dental.networks.posenet import PoseNet, depth_pictures
 from dentoceph.dental.pose import POINT_SPACING_MM
-from dentoceph.geometry.cells import make_cells
+from dentoceph.dental.sampling import make_cells
 from dentoceph.geometry.mesh import MIRROR
 from dentoceph.training.batches import Task
 from dentoceph.training.dental.jaws import LabelledJaw
@@ -19,7 +19,7 @@ BATCH = 64
 
 
 def pose_examples(jaw: LabelledJaw, random: np.random.Generator) -> list[np.ndarray]:
-    return [make_cells(jaw.mesh, POINT_SPACING_MM).centres]
+    return [make_cells(jaw.surface, POINT_SPACING_MM).centres]
 
 
 def _view(points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +34,8 @@ def _view(points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, 
     matrix = turn.as_matrix()
     stretch = np.diag(random.uniform(0.93, 1.07, 3)) @ (MIRROR if random.random() < 0.5 else np.eye(3))
     shift = -matrix @ stretch @ aim
-    picture, level = depth_picture(points @ (matrix @ stretch).T.astype(np.float32) + shift.astype(np.float32))
+    seen = (matrix @ stretch).astype(np.float32) @ points.T + shift.astype(np.float32)[:, None]
+    picture, level = (x[0].numpy() for x in depth_pictures(torch.from_numpy(seen)[None]))
     return picture, np.concatenate([matrix[:, 2], matrix[:, 1], shift - (0, 0, level)])
 
 

@@ -14,8 +14,8 @@ from dentoceph.dental.graph import CellGraph
 from dentoceph.dental.networks.batch import Batch, make_batch
 from dentoceph.dental.networks.meshsegnet import GINGIVA, KINDS, PRIMARY, MeshSegNet
 from dentoceph.dental.partitions import at_positive_x
+from dentoceph.dental.sampling import make_cells
 from dentoceph.dental.segmentation import arch_graph
-from dentoceph.geometry.cells import make_cells
 from dentoceph.geometry.mesh import MIRROR
 from dentoceph.training.batches import Task
 from dentoceph.training.dental.jaws import LabelledJaw
@@ -35,7 +35,7 @@ class TeethExample:
 
 def teeth_examples(config: NetworkConfig, jaw: LabelledJaw, random: np.random.Generator) -> list[TeethExample]:
     jaw = jaw.moved(random.normal(0, 1, 3), random_tilt(random, 2, 0))
-    graph = arch_graph(make_cells(jaw.mesh, config.spacing_mm), config)
+    graph = arch_graph(make_cells(jaw.surface, config.spacing_mm), config)
     centres = np.zeros((90, 3), np.float32)
     centres[jaw.teeth] = [jaw.crown_centre(number) for number in jaw.teeth]
     return [TeethExample(graph, jaw.fdi[graph.cells.faces].astype(np.uint8), centres, jaw.jaw == "upper")]

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from dentoceph.dental.partitions import at_positive_x
-from dentoceph.geometry.cells import make_cells, sample_surface
+from dentoceph.dental.sampling import make_cells, sample_surface
 from dentoceph.geometry.mesh import MIRROR
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.dental.jaws import LabelledJaw, arch_frame
@@ -51,13 +52,13 @@ def _label_positive_side(jaw: LabelledJaw, models: dict[int, CrownModel]) -> Lab
 
 def _label_crown(jaw: LabelledJaw, number: int, model: CrownModel) -> dict[str, np.ndarray | None]:
     """None for an absent point; an unknown one is left out."""
-    faces = np.flatnonzero(jaw.fdi == number)
-    if jaw.mesh.areas[faces].sum() < LEAST_CROWN_MM2:
+    faces = torch.from_numpy(np.flatnonzero(jaw.fdi == number))
+    if jaw.surface.areas[faces].sum() < LEAST_CROWN_MM2:
         return {}
-    fit = fit_crown(model, make_cells(jaw.mesh, 0.55, faces))
+    fit = fit_crown(model, make_cells(jaw.surface, 0.55, faces))
     if fit.residual_mm > WORST_RESIDUAL_MM:
         return {}
-    fitted, surface = fit.points(model), sample_surface(jaw.mesh, 0.12, faces)
+    fitted, surface = fit.points(model), sample_surface(jaw.surface, 0.12, faces)
     marks = {suffix: weights @ fitted for suffix, weights in model.marks.items()}
     axes = tooth_axes(marks, fit.turn.apply(model.axis))
     settled = settle(number, surface, marks, axes)

@@ -4,8 +4,10 @@ They follow 3DTeethLand's classes. All work on a tooth at positive x, whose axes
 """
 
 import numpy as np
+import torch
 
-from dentoceph.geometry.cells import Cells, sample_surface
+from dentoceph.dental.sampling import sample_surface
+from dentoceph.geometry.cells import Cells
 from dentoceph.geometry.mesh import lengths, unit
 from dentoceph.training.dental.jaws import LabelledJaw
 from research.dental.labelling.definitions import extreme
@@ -84,7 +86,8 @@ def _facial_point(surface: Cells, axes: np.ndarray, level: np.ndarray) -> np.nda
 
 def primary_contacts(jaw: LabelledJaw, number: int) -> dict[str, np.ndarray]:
     """Place M and D on a primary tooth, which the shape model lacks: they are the crown's ends along the arch."""
-    surface, centre = sample_surface(jaw.mesh, 0.12, np.flatnonzero(jaw.fdi == number)), jaw.crown_centre(number)
+    faces, centre = torch.from_numpy(np.flatnonzero(jaw.fdi == number)), jaw.crown_centre(number)
+    surface = sample_surface(jaw.surface, 0.12, faces)
     turn = np.radians((10, 30, 52, 66, 72)[number % 10 - 1])
     mesial = np.array([-np.cos(turn), np.sin(turn), 0])
     for other in jaw.teeth:

@@ -1,0 +1,51 @@
+"""Gathers and sums over tensors whose last axis runs along vertices, faces or cells, which is the fastest layout."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def columns(rows: np.ndarray, device: torch.device, dtype: torch.dtype = torch.float64) -> Tensor:
+    """Put an array (N, C) on the device as (C, N)."""
+    return torch.as_tensor(np.ascontiguousarray(rows.T), dtype=dtype, device=device)
+
+
+def pick(values: Tensor, indices: Tensor) -> Tensor:
+    """Give `values[..., indices]` of (N,) or (C, N). On a processor this is several times faster than indexing."""
+    if values.dim() == 1:
+        return values.index_select(0, indices)
+    return values.gather(1, indices.expand(len(values), -1))
+
+
+def where_true(mask: Tensor) -> Tensor:
+    """List the indices at which (N,) is not zero."""
+    return mask.nonzero()[:, 0]
+
+
+def runs(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+    """Lay runs of consecutive integers end to end. Give each integer's run, and the integers."""
+    owners = torch.repeat_interleave(counts)
+    integers = pick(starts + counts - counts.cumsum(0), owners)
+    return owners, integers.add_(torch.arange(len(owners), device=owners.device))
+
+
+def sum_by(groups: Tensor, values: Tensor, count: int) -> Tensor:
+    """Sum the columns of (C, N) that share a group number, into (C, count)."""
+    return values.new_zeros(len(values), count).scatter_add_(1, groups.expand_as(values), values)
+
+
+def least_by(groups: Tensor, values: Tensor, count: int) -> Tensor:
+    """Find (count,) the index of the least of the values (N,) in each group: the first of equals, and N if none."""
+    least = values.new_full((count,), torch.inf).scatter_reduce_(0, groups, values, "amin")
+    chosen = where_true(values == pick(least, groups))
+    return groups.new_full((count,), len(values)).scatter_reduce_(0, pick(groups, chosen), chosen, "amin")
+
+
+def dot(first: Tensor, second: Tensor) -> Tensor:
+    """Give the dot products (N,) of vectors (3, N)."""
+    return (first[0] * second[0]).addcmul_(first[1], second[1]).addcmul_(first[2], second[2])
+
+
+def unit(vectors: Tensor) -> Tensor:
+    """Scale vectors (3, N) to length one; zero vectors stay zero."""
+    return vectors / dot(vectors, vectors).sqrt_().clamp_(min=1e-12)
