@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from dentoceph.ceph.sampling import turn
+from dentoceph.geometry.transforms import affine
 from dentoceph.landmarks.files import read_landmarks
 from dentoceph.landmarks.table import HEAD
 from research.ceph.labelling.definitions import DEFINITION_OF, settle_all
@@ -57,3 +59,30 @@ def test_the_other_groups_points_get_our_labels(ceph_data):
     assert len(points) == 61
     assert all(points[label] == pytest.approx(position) for label, position in published.items())
     assert Source(ceph_data, "landmarked/case_67").use == "test"
+
+
+def test_gnathion_lies_as_far_from_pogonion_as_from_menton():
+    chin = solid(lambda x, y, z: 5 * (1 - ((y / 6) ** 2 + (z / 9) ** 2).sqrt()))
+    rough = {"Pog": np.array([0, -6.0, 0]), "Gn": np.array([0, -2.0, -9]), "Me": np.array([0, 0, -9.0])}
+    points = settle_all(chin, rough, rough, LEVEL)
+    to_pogonion, to_menton = (np.linalg.norm(points["Gn"] - points[label]) for label in ("Pog", "Me"))
+    assert to_pogonion == pytest.approx(to_menton, abs=0.5)
+
+
+@pytest.mark.parametrize("opening", [0, 15])
+def test_point_b_keeps_its_place_on_the_jaw_when_the_mouth_opens(opening):
+    hinge = turn((opening, 0, 0))
+    symphysis = solid(lambda x, y, z: y + z**2 / 40)
+    rough = {"Id": (0, -2.5, 10), "B": (0, 0, 1), "Pog": (0, -2.5, -10)}
+    rough = {label: hinge @ at for label, at in rough.items()}
+    point = settle_all(lambda grid: symphysis(grid.moved(affine(hinge.T, np.zeros(3)))), rough, ["B"], LEVEL)["B"]
+    assert np.linalg.norm(point) < 0.7
+
+
+@pytest.mark.parametrize(("side", "outward"), [("L", 1), ("R", -1)])
+def test_both_condylions_lie_between_the_poles_of_a_flat_condyle(side, outward):
+    condyle = solid(lambda x, y, z: 4 * (1 - ((x / 10) ** 8 + (y / 5) ** 2 + ((z + 6) / 6) ** 2).sqrt()))
+    rough = {"Co": (5, 0, 0), "PCo": (-5, 3, -2), "LCo": (9, 0, -6), "MCo": (-9, 0, -6)}
+    rough = {side + name: np.multiply(at, (outward, 1, 1.0)) for name, at in rough.items()}
+    points = settle_all(condyle, rough, rough, LEVEL)
+    assert max(abs(points[side + name][0]) for name in ("Co", "PCo")) < 0.5

@@ -68,7 +68,8 @@ DEFINITION_OF = {
     **dict.fromkeys(("UR1O", "UL1O"), Definition(-UP, LEFT, pull_along=0.1, pull_across=1)),
 }
 """Sella has none. The condyle's four points need a bone whose joint space is open, and `Pr` and `Id` one without
-teeth. A point comes after those that it starts from."""
+teeth. A point comes after those that it starts from. `Go` faces 31 degrees further back than the lower border does,
+half way to the ramus's back edge. `ARa` is judged from a line that slants forward as the front edge does."""
 
 
 def _on_side_of(label: str, names: tuple[str, ...]) -> list[str]:
