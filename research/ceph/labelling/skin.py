@@ -39,7 +39,7 @@ RULES = {
     "sG": Rule(FRONT, 9, pull_along=0.008),
     "sN": Rule(FRONT, 8, hollow=True, pull_along=0.005),
     "Prn": Rule(FRONT, 9, pull_along=0.002, pull_across=0.02),
-    "Cm": Rule(0.6 * FRONT - UP, 5, pull_along=0.06),
+    "Cm": Rule(-UP, 5, pull_along=0.02),
     "Sn": Rule(FRONT - 0.8 * UP, 6, hollow=True),
     "Ls": Rule(FRONT, 4, pull_along=0.04),
     "Sto": Rule(FRONT, 3, hollow=True, pull_along=0.2),
@@ -83,11 +83,13 @@ def _settled(body_on: BodyOn, label: str, start: np.ndarray, axes: np.ndarray, p
 def skin_points(body_on: BodyOn, starts: Points, axes: np.ndarray, pull: float = 0.0) -> Points:
     """Settle each start. A receding chin has no foremost point, so there the rules lean with the line Li to sPog.
 
-    `pull` is added to each rule's own.
+    Columella is the place furthest below the line from Sn to Prn. `pull` is added to each rule's own.
     """
     _, back, up = (starts["sPog"] - starts["Li"]) @ axes if {"Li", "sPog"} <= starts.keys() else (0, 3, -25)
     lean = np.clip(np.degrees(np.arctan2(back, -up)), 0, 35)
     leaning = {"sB": axes @ turn((lean, 0, 0)), "sPog": axes @ turn((0.8 * lean, 0, 0))}
+    _, back, up = (starts["Prn"] - starts["Sn"]) @ axes if {"Prn", "Sn"} <= starts.keys() else (0, -16, 10)
+    leaning["Cm"] = axes @ turn((-np.degrees(np.arctan2(up, -back)), 0, 0))
     settled = {label: _settled(body_on, label, at, leaning.get(label, axes), pull) for label, at in starts.items()}
     return {
         label: point

@@ -47,23 +47,19 @@ def mandible_on(canvas: Canvas, mandible: Part, plan: Plan, rng: np.random.Gener
 
 
 def paint_bone(canvas: Canvas, bone: Tensor, points: Points, rng: np.random.Generator) -> Tensor:
-    """The grey of the bone. Thin plates are faint, and so are the condyles and the front of the maxilla."""
+    """The grey of the bone. Thin plates are faint, and so is the front of the maxilla."""
     rough = Canvas.between(canvas.low, canvas.low + (np.array(canvas.size_ijk) - 1) * canvas.spacing_mm, 3.0)
-    delicate = torch.stack(
-        [rough.ball(points[label], radius) for label, radius in (("RCo", 14), ("LCo", 14), ("A", 22), ("S", 16))]
-    )
+    delicate = torch.stack([rough.ball(points[label], radius) for label, radius in (("A", 22), ("S", 16))])
     frailty = ramp(delicate.amax(dim=0), 0, 0.5) * rng.uniform(0.3, 1)
     stout = ramp(rough.coordinates()[2], points["A"][2] - 25, points["A"][2] - 40)
     cortex = rng.uniform(0.85, 1.2) * (1 + 0.1 * rough.noise(rng, 20) + 0.2 * stout) * (1 - 0.45 * frailty)
     marrow = (rng.uniform(0.05, 0.65) + 0.16 * rough.noise(rng, 12)).clamp(-0.05, 0.9) * (1 - 0.4 * frailty)
     depth = (rng.uniform(0.8, 0.93) + 0.035 * rough.noise(rng, 14) + 0.05 * stout - 0.16 * frailty).clamp(0.62, 0.96)
+    alveolar = ramp(rough.ball((points["A"] + points["B"]) / 2 + (0, 15, 0), (45, 45, 32)), 0, 0.4)
+    marrow = marrow + rng.uniform(0, 0.6) * alveolar * (0.85 - marrow)
     cortex, marrow, depth = canvas.stretched(torch.stack([cortex, marrow, depth]))
     bulk = canvas.blur(bone, rng.uniform(1.1, 1.7))
     marrow = marrow + rng.uniform(0.03, 0.16) * canvas.noise(rng, rng.uniform(0.9, 1.8))
     cortex = cortex * ramp(bulk, -rng.uniform(0.1, 0.5), 0.6)
     is_deep = ramp(bulk - depth, -0.06, 0.04) * ramp(canvas.blur(bone, rng.uniform(0.45, 0.8)), 0.8, 0.97)
-    grey, fading = torch.lerp(cortex, marrow, is_deep), rng.uniform(0, 0.6)
-    for condylion in (points["RCo"], points["LCo"]):
-        part, window = canvas.part(condylion[None], 16)
-        grey[window] *= 1 - fading * ramp(part.ball(condylion - (0, 0, 5), (13, 7, 8)), 0, 0.5)
-    return grey
+    return torch.lerp(cortex, marrow, is_deep)

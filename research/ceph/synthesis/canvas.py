@@ -17,9 +17,18 @@ QUICK = torch.bfloat16 if has_fast_bfloat16(torch.device("cpu")) else torch.floa
 """Precise enough for grey values, and not for places."""
 
 
-def ramp(values: Tensor, start: float | Tensor, end: float | Tensor) -> Tensor:
+def ramp(values: Tensor, start: float, end: float) -> Tensor:
     """From 0 at `start` to 1 at `end`."""
-    return ((values - start) / (end - start)).clamp_(0, 1)
+    return (values - start).mul_(1 / (end - start)).clamp_(0, 1)
+
+
+def union(first: Tensor, second: Tensor, fillet_mm: float | Tensor) -> Tensor:
+    """Join two shapes, given by their distances, and round the crease between them."""
+    return torch.minimum(first, second) - (fillet_mm - (first - second).abs()).clamp(min=0).square() / (4 * fillet_mm)
+
+
+def intersection(first: Tensor, second: Tensor, fillet_mm: float) -> Tensor:
+    return -union(-first, -second, fillet_mm)
 
 
 def _interpolated(values: Tensor, places: list[Tensor], kind: torch.dtype = QUICK) -> Tensor:
@@ -87,6 +96,13 @@ class Canvas:
         terms = zip(self.coordinates(), centre.tolist(), np.broadcast_to(radii_mm, 3).tolist(), strict=True)
         x, y, z = (((axis - middle) / radius).square() for axis, middle, radius in terms)
         return (1 - z - y) - x
+
+    def ellipsoid(self, centre: np.ndarray, radii_mm: Sequence[float] | np.ndarray, axes: np.ndarray) -> Tensor:
+        """Return about the distance from an ellipsoid whose axes are the columns, negative inside."""
+        radii = torch.tensor(radii_mm).float()
+        scaled = (self.grid.points() - torch.tensor(centre).float()) @ torch.tensor(axes).float() / radii + 1e-4
+        level = scaled.norm(dim=-1)
+        return level * (level - 1) / (scaled / radii).norm(dim=-1)
 
     def cone(self, start: np.ndarray, end: np.ndarray, start_mm: float, end_mm: float) -> Tensor:
         """Return about the distance from a cone with round ends of these radii, negative inside."""

@@ -1,22 +1,24 @@
 """Paints a plan's teeth, with their sockets, gaps, fillings and braces."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from dentoceph.ceph.sampling import turn
 from dentoceph.landmarks.dental import JAWS
 from dentoceph.landmarks.table import HEAD
 from dentoceph.training.ceph.cases import Points
 from research.ceph.labelling.teeth import SegmentedTooth
 from research.ceph.synthesis.arches import Tooth
-from research.ceph.synthesis.canvas import Canvas, ramp
+from research.ceph.synthesis.canvas import Canvas, Window, ramp
+from research.ceph.synthesis.metal import METAL, Braces
 from research.ceph.synthesis.plan import Plan
 from research.ceph.synthesis.segmented_teeth import borrowed
 from research.ceph.synthesis.teeth import Shape, drawn, socket
 
-METAL, FAR_MM = 5.0, 9.0
+FAR_MM = 9.0
 
 
 @dataclass(eq=False)
@@ -27,8 +29,8 @@ class Dentition:
     """Of that tooth."""
     sockets: Tensor
     braces: Tensor
-    metal: list[tuple[np.ndarray, float]] = field(default_factory=list)
-    """The middle and the radius of each piece."""
+    follicles: Tensor
+    """The dark sacs around unerupted teeth."""
     points: Points = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
     crests: dict[str, list[np.ndarray]] = field(default_factory=dict)
@@ -52,8 +54,8 @@ def _labels(tooth: Tooth, shape: Shape) -> Points:
 
 def _grey(
     tooth: Tooth, canvas: Canvas, local: Tensor, distance: Tensor, tissues: Tissues, rng: np.random.Generator
-) -> tuple[Tensor, bool]:
-    """The tooth's inside, and whether it holds metal. The pulp follows the crest of the distance."""
+) -> Tensor:
+    """Return the grey of the tooth's inside. The pulp follows the crest of the distance."""
     depth, crown = local[..., 2], tooth.crown_mm
     shell = (1.5 if tooth.position > 3 else 1.1) * ramp(depth, crown, crown * 0.4)
     enamel = ramp(distance + shell, -0.25, 0.25) * (depth < crown)
@@ -66,16 +68,7 @@ def _grey(
     if is_restored:
         filling = (local[..., :2].norm(dim=-1) < rng.uniform(1.5, 3.5)) & (depth < rng.uniform(3, 5))
         grey = torch.where(filling if rng.random() < 0.55 else depth < crown * 0.9, METAL, grey)
-    return grey, is_restored
-
-
-def _bracket(tooth: Tooth, local: Tensor) -> Tensor:
-    """With its share of the wire, or as a band on a molar."""
-    out = tooth.thickness_mm * (0.36 if tooth.position < 4 else 0.5) + 0.9
-    offset = (local - torch.tensor([0, out, 0.45 * tooth.crown_mm])).abs()
-    body = (offset / torch.tensor([1.6, 1.0, 1.6])).amax(dim=-1)
-    wire = (offset / torch.tensor([tooth.width_mm / 2 + 1, 0.55, 0.55])).amax(dim=-1)
-    return ramp(torch.minimum(body, wire), 1.25, 0.75)
+    return grey
 
 
 def _lost(plan: Plan, rng: np.random.Generator) -> set[int]:
@@ -87,12 +80,38 @@ def _lost(plan: Plan, rng: np.random.Generator) -> set[int]:
     }
 
 
+def _local(canvas: Canvas, tooth: Tooth) -> tuple[Canvas, Window, Tensor]:
+    """Return the box around a tooth, and its voxels in the tooth's own axes."""
+    part, window = canvas.part(np.array([tooth.origin, tooth.at((0, 0, tooth.length_mm + 2))]), 10)
+    return part, window, (part.grid.points() - torch.tensor(tooth.origin).float()) @ torch.tensor(tooth.axes).float()
+
+
+def _add(result: Dentition, window: Window, distance: Tensor, grey: Tensor) -> None:
+    result.grey[window] = torch.where(distance < result.distance[window], grey, result.grey[window])
+    result.distance[window] = torch.minimum(distance, result.distance[window])
+
+
+def _add_germ(result: Dentition, canvas: Canvas, tooth: Tooth, tissues: Tissues, rng: np.random.Generator) -> None:
+    """Bury a tooth's crown, with the start of its root, in a follicle and a shell of bone."""
+    origin = tooth.at((0, -0.5, rng.uniform(11, 14) if tooth.position < 6 else rng.uniform(6, 10)))
+    germ = replace(tooth, origin=origin, axes=tooth.axes @ turn(rng.normal(0, (6, 9, 6))))
+    formed_mm = germ.crown_mm + rng.uniform(-1, 4)
+    part, window, local = _local(canvas, replace(germ, length_mm=formed_mm))
+    distance = torch.maximum(drawn(germ, rng).distance(local), local[..., 2] - formed_mm)
+    _add(result, window, distance, _grey(germ, part, local, distance, replace(tissues, restored=0), rng))
+    result.follicles[window] = torch.maximum(result.follicles[window], ramp(distance, 1.2, 0.7))
+    result.sockets[window] = torch.maximum(result.sockets[window], ramp(distance, 2.2, 1.6))
+
+
 def paint_teeth(
     plan: Plan, canvas: Canvas, segmented: list[SegmentedTooth], rng: np.random.Generator, whole: bool
 ) -> Dentition:
-    """`whole` keeps every tooth, and without metal."""
+    """Paint the teeth. `whole` keeps every tooth, and without metal.
+
+    A child has primary canines and molars over the germs of their successors, whose points are left unknown.
+    """
     blank = torch.zeros(canvas.shape)
-    result = Dentition(torch.full(canvas.shape, FAR_MM), blank.clone(), blank.clone(), blank)
+    result = Dentition(torch.full(canvas.shape, FAR_MM), blank.clone(), blank.clone(), blank.clone(), blank)
     dentine = rng.uniform(0.85, 1.45)
     tissues = Tissues(
         dentine,
@@ -101,63 +120,51 @@ def paint_teeth(
         rng.uniform(0.05, 0.45),
         0 if whole else rng.choice([0, 0.15, 0.5]),
     )
-    lost, has_braces = (set(), False) if whole else (_lost(plan, rng), rng.random() < 0.4)
+    lost, has_braces = (set(), False) if whole else (_lost(plan, rng), rng.random() < 0.45)
     recession, palate, share_borrowed = (
-        rng.exponential(0.8) + 1,
+        rng.exponential(0.8) + 0.2,
         rng.uniform(4, 9),
         rng.choice([0, 0.6, 1], p=[0.2, 0.3, 0.5]),
     )
+    braces, slots = Braces.drawn(rng), {}
+    is_child, has_buried_eighths, scallop_mm = (
+        not whole and rng.random() < 0.08,
+        rng.random() < 0.5,
+        rng.uniform(0.5, 2.5),
+    )
     for tooth in plan.teeth:
-        part, window = canvas.part(np.array([tooth.origin, tooth.at((0, 0, tooth.length_mm + 2))]), 10)
-        local = (part.grid.points() - torch.tensor(tooth.origin).float()) @ torch.tensor(tooth.axes).float()
-        shape = borrowed(tooth, segmented, rng) if rng.random() < share_borrowed else drawn(tooth, rng)
+        is_primary = is_child and tooth.position in (3, 4, 5)
+        is_buried = tooth.position == 7 if is_child else tooth.position == 8 and has_buried_eighths
+        if is_primary or is_buried:
+            _add_germ(result, canvas, tooth, tissues, rng)
+        if is_buried or (is_child and tooth.position == 8):
+            continue
+        if is_primary:
+            tooth = replace(tooth, size=0.72 * tooth.size, length_mm=rng.uniform(10, 13))
+        part, window, local = _local(canvas, tooth)
+        is_borrowed = not is_primary and rng.random() < share_borrowed
+        shape = borrowed(tooth, segmented, rng) if is_borrowed else drawn(tooth, rng)
+        labels = {} if is_primary else _labels(tooth, shape)
         is_lost = tooth.fdi in lost
         outer = plan.plate_mm[tooth.jaw] + max(0, tooth.position - 2) * 0.6
         inner = palate if tooth.jaw == "upper" else plan.lingual_mm + max(0, tooth.position - 2) * 0.4
         crest = tooth.crown_mm + recession + is_lost * rng.uniform(1.5, 4)
         result.sockets[window] = torch.maximum(
-            result.sockets[window], ramp(socket(tooth, local, outer, inner, crest), 0.4, -0.4)
+            result.sockets[window],
+            ramp(socket(tooth, local, outer, inner, crest, scallop_mm * (not is_lost)), 0.4, -0.4),
         )
         if tooth.position == 1:
             result.crests.setdefault(tooth.jaw, []).append(tooth.at((0, 0.35 * tooth.thickness_mm, crest + 0.3)))
         if is_lost:
-            result.missing |= _labels(tooth, shape).keys()
+            result.missing |= labels.keys()
             continue
-        result.points |= _labels(tooth, shape)
+        result.points |= labels
         distance = shape.distance(local)
-        grey, is_restored = _grey(tooth, part, local, distance, tissues, rng)
-        result.grey[window] = torch.where(distance < result.distance[window], grey, result.grey[window])
-        result.distance[window] = torch.minimum(distance, result.distance[window])
-        if is_restored:
-            result.metal.append((tooth.at((0, 0, 3)), rng.uniform(2, 4)))
-        if has_braces and tooth.position < 8:
-            result.braces[window] = torch.maximum(result.braces[window], _bracket(tooth, local))
-            result.metal.append((tooth.at((0, tooth.thickness_mm / 2, 0.45 * tooth.crown_mm)), rng.uniform(1, 1.8)))
+        _add(result, window, distance, _grey(tooth, part, local, distance, tissues, rng))
+        if has_braces and tooth.position < 8 and not is_primary:
+            metal, slots[tooth.fdi] = braces.on_tooth(tooth, local, distance, rng)
+            result.braces[window] = torch.maximum(result.braces[window], metal)
+    for right, left in ((10, 20), (40, 30)):
+        arch = [*range(right + 7, right, -1), *range(left + 1, left + 8)]
+        braces.thread(canvas, result.braces, [slots[fdi] for fdi in arch if fdi in slots])
     return result
-
-
-def streaks(canvas: Canvas, metal: list[tuple[np.ndarray, float]], rng: np.random.Generator) -> Tensor:
-    """Bright and dark rays from each piece of metal, and a dark band to another, in the slices that cross it."""
-    x, y, z = canvas.coordinates()
-    patterns, slices, strength = [], [], rng.uniform(0.4, 1.3) ** 2
-    for centre, radius in metal:
-        across, back = x[0] - centre[0], y[0] - centre[1]
-        distance = torch.hypot(across, back)
-        rays = np.interp(torch.atan2(back, across).numpy() % np.pi, np.linspace(0, np.pi, 40), rng.normal(size=40))
-        pattern = torch.from_numpy(rays).float() * radius / (distance + radius) + torch.exp(-distance / radius)
-        partner = metal[rng.integers(len(metal))][0] - centre + 1e-3
-        span = np.hypot(*partner[:2])
-        ahead, aside = (
-            (across * partner[0] + back * partner[1]) / span,
-            (across * partner[1] - back * partner[0]) / span,
-        )
-        pattern -= (
-            rng.uniform(0, 0.35)
-            * radius
-            * torch.exp(-((aside / radius) ** 2))
-            * ramp(ahead, 2, 5)
-            * ramp(ahead, span - 2, span - 5)
-        )
-        patterns.append(pattern.flatten())
-        slices.append(torch.exp(-(((z.flatten() - centre[2]) / (0.7 * radius)) ** 2)))
-    return (strength * torch.stack(slices, dim=1) @ torch.stack(patterns)).reshape(canvas.shape)

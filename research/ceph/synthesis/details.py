@@ -1,20 +1,16 @@
-"""Adds what the bone masks blur or bridge: joint spaces, foramina, the nasal spines and sutures."""
-
-from functools import partial
+"""Adds what the bone masks blur or bridge: foramina, the nasal spines and sutures."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from dentoceph.ceph.sampling import resample, sample
+from dentoceph.ceph.sampling import sample
 from dentoceph.geometry.mesh import unit
 from dentoceph.training.ceph.cases import Points
-from research.ceph.labelling.definitions import settle_all
 from research.ceph.synthesis.arches import Tooth
 from research.ceph.synthesis.canvas import Canvas, ramp
 
 SIDES = {"R": np.array([-1.0, 1, 1]), "L": np.ones(3)}
-FROM_CONDYLION = {"Co": (0, 0, 0), "LCo": (9, -2, -6), "MCo": (-9, 2, -5.5), "PCo": (0, 3.5, -2)}
 
 
 def _carve(canvas: Canvas, bone: Tensor, start: np.ndarray, end: np.ndarray, start_mm: float, end_mm: float) -> None:
@@ -26,34 +22,6 @@ def _last_bone(canvas: Canvas, bone: Tensor, inside: np.ndarray, outside: np.nda
     way = np.linspace(inside, outside, 80)
     solid = np.flatnonzero(sample(canvas.grid.holding(bone), torch.from_numpy(way)) > 0.5)
     return way[solid[-1]] if len(solid) and solid[-1] < len(way) - 1 else None
-
-
-def draw_condyle(canvas: Canvas, bone: Tensor, points: Points, side: str, rng: np.random.Generator) -> Points:
-    """Replace a condyle's head by a new one in an open joint space, and return its four points.
-
-    Its top lies anywhere along it, so that it has to be seen and cannot be told from the skull around it.
-    """
-    top = points[f"{side}Co"]
-    rough = {name: points.get(side + name, top + SIDES[side] * usual) for name, usual in FROM_CONDYLION.items()}
-    middle, span = (rough["LCo"] + rough["MCo"]) / 2, rough["LCo"] - rough["MCo"]
-    height, half_mm = rng.uniform(4.2, 7), np.clip(np.linalg.norm(span) / 2, 8, 11)
-    middle[1:] = (middle[1] + top[1]) / 2 - 0.3, top[2] - height
-    outward = unit(SIDES[side] * (1, -rng.uniform(0.05, 0.55), 0))
-    part, window = canvas.part(middle[None], 20)
-    x, y, z = (axis - float(at) for axis, at in zip(part.coordinates(), middle, strict=True))
-    along, back = x * outward[0] + y * outward[1], y * abs(outward[0]) - x * outward[1] * np.sign(outward[0])
-    wide, thick, power = half_mm * rng.uniform(0.82, 1.05), rng.uniform(3.4, 5.2), rng.uniform(1.9, 2.8)
-    up = z - rng.normal(-0.04, 0.12) * along
-    below = (-up).clamp(min=0)
-    across = torch.hypot((back + 0.15 * below) / thick, up.clamp(min=0) / height)
-    sideways = along.abs() / (wide - (wide - 4) * ramp(below, 1, rng.uniform(8, 13)))
-    distance = ((sideways**power + across**power) ** (1 / power) - 1) * thick + 0.3 * part.noise(rng, 6)
-    head, gap = ramp(distance, 0.3, -0.3) * ramp(z, -14, -11), rng.uniform(0.8, 2.8)
-    former = torch.hypot(torch.hypot(along / (half_mm + 2.5), back / 6.5), z.clamp(min=0) / (height + 0.7))
-    space = torch.maximum(ramp(distance, gap + 0.3, gap - 0.3), ramp(former, 1.05, 0.95))
-    bone[window] = torch.maximum(bone[window] * (1 - space * ramp(z, -9, -5)), head)
-    starts = {side + name: middle + (0, 0, height) + SIDES[side] * usual for name, usual in FROM_CONDYLION.items()}
-    return settle_all(partial(resample, part.grid.holding(head)), starts, starts, np.eye(3))
 
 
 def open_foramina(canvas: Canvas, bone: Tensor, points: Points, teeth: list[Tooth], rng: np.random.Generator) -> Points:

@@ -9,9 +9,10 @@ from scipy.interpolate import PchipInterpolator
 from torch import Tensor
 
 from dentoceph.training.ceph.cases import Points
-from research.ceph.synthesis.canvas import Canvas, ramp
+from research.ceph.synthesis.canvas import Canvas, ramp, union
+from research.ceph.synthesis.nose import draw_nose
 
-SPACING_MM = 0.9
+SPACING_MM = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +38,21 @@ class Lips:
     """From the lips' line to the fullest part of the upper and of the lower lip."""
 
 
-def _union(first: Tensor, second: Tensor, fillet_mm: float) -> Tensor:
-    return torch.minimum(first, second) - (fillet_mm - (first - second).abs()).clamp(min=0).square() / (4 * fillet_mm)
-
-
 def _bell(offsets: np.ndarray, sigma: float | np.ndarray) -> np.ndarray:
     return np.exp(-0.5 * (offsets / sigma) ** 2)
 
 
-def _over_bone(canvas: Canvas, bone: Tensor, thickness_mm: float) -> np.ndarray:
+def _over_bone(canvas: Canvas, bone: Tensor, thickness_mm: float, smoothing_mm: float) -> np.ndarray:
     """Return (K, I) how far forward a layer reaches that is draped over the bone."""
     is_bone = (bone > 0.5).numpy()
     forward = np.where(is_bone.any(axis=1), -(canvas.low[1] + SPACING_MM * is_bone.argmax(axis=1)), -60)
     steps = np.arange(-12, 13) * SPACING_MM
     for shape in ((-1, 1), (1, -1)):
         forward = ndimage.grey_dilation(forward, structure=-(steps**2).reshape(shape) / (2 * thickness_mm))
-    return ndimage.gaussian_filter(forward, 2.5 / SPACING_MM) + thickness_mm
+    return ndimage.gaussian_filter(forward, smoothing_mm / SPACING_MM) + thickness_mm
 
 
-def _profile(at: Points, rng: np.random.Generator) -> tuple[Points, Lips]:
+def _profile(at: Points, breadth: float, rng: np.random.Generator) -> tuple[Points, Lips]:
     """Place the profile's points at usual depths of tissue. `at` has the bone's points, and the edges U1 and L1."""
     depth = rng.normal(0, 1.2)
 
@@ -74,7 +71,8 @@ def _profile(at: Points, rng: np.random.Generator) -> tuple[Points, Lips]:
     chin = before(at["Pog"], 8.5, 14, rng.uniform(0, 5))
     chin[2] = min(chin[2], lower[2] - 17)
     fold = lower + (chin - lower) * rng.uniform(0.38, 0.55) + (0, rng.uniform(1.5, 6), 0)
-    tip = subnasale + np.array([rng.normal(0, 1.2), -rng.uniform(12, 21), rng.uniform(7, 14)])
+    length_mm = rng.uniform(14, 21) - 4 * breadth
+    tip = subnasale + np.array([rng.normal(0, 1), -length_mm, rng.uniform(4, 9) + 0.25 * length_mm])
     below = at["Me"] - (0, 0, rng.uniform(5, 10))
     return {"Sn": subnasale, "Prn": tip, "Ls": upper, "Li": lower, "sB": fold, "sPog": chin, "sMe": below}, lips
 
@@ -87,9 +85,14 @@ def _cheeks(x: np.ndarray, z: np.ndarray, at: Points, rng: np.random.Generator) 
     radii = np.array([20, 21, 23, 21, 21, 25, 55, 58, 50]) * rng.uniform(0.8, 1.25) * rng.uniform(0.9, 1.1, 9)
     lines = PchipInterpolator(heights, np.c_[aside, back, radii])(z[:, 0].clip(heights[0], heights[-1]))
     aside, back, radius = ndimage.gaussian_filter1d(lines, 1.5 / SPACING_MM, axis=0).T[..., None]
+    lateral = ndimage.gaussian_filter1d(back, 7 / SPACING_MM, axis=0)
+    back = lateral + (back - lateral) * _bell(x - aside, rng.uniform(14, 24))
     fullness = rng.uniform(0, 6) * _bell(np.abs(x) - 36, 8) * _bell(z - at["Sn"][2], 14)
     fullness += rng.uniform(0, 6) * _bell(np.abs(x) - 32, 9) * _bell(z - at["N"][2] + 14, 8)
-    jowls = 1 + rng.uniform(0.1, 0.6) * ((np.abs(x) - 22) / 28).clip(0, 1)
+    fullness += rng.uniform(0, 4) * _bell(np.abs(x) - 22, 9) * _bell(z - at["Sn"][2] - 16, 10)
+    fold = np.abs(x - aside) - 21 - 0.45 * (at["Sn"][2] + 6 - z)
+    fullness += rng.uniform(0, 3) * np.tanh(fold / 3) * _bell(fold, 9) * _bell(z - at["Sn"][2] + 2, 11)
+    jowls = 1 + rng.uniform(0.25, 1.1) * ((np.abs(x) - 22) / 28).clip(0, 1)
     return fullness - back - (x - aside) ** 2 / (2 * radius * jowls)
 
 
@@ -109,29 +112,25 @@ def _relief(x: np.ndarray, z: np.ndarray, lips: Lips, rng: np.random.Generator) 
     return vermilion + corners - philtrum - groove * _bell(beyond_mm.clip(0), 1.5), np.maximum(apart, beyond_mm + 3)
 
 
-def _nose(canvas: Canvas, at: Points, bridge: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Points]:
-    """Return the distances from the nose and from its nostrils, and the rough places of its wings."""
-    radius, base, wings = rng.uniform(6, 9.5), at["Sn"], {}
-    tip = at["Prn"] + (0, radius + 0.7, 0)
-    nose = canvas.cone(bridge + np.array([0, rng.uniform(3.5, 6.5), 0]), tip, 5, radius)
-    nose = _union(nose, canvas.cone(bridge + np.array([0, 13, 0]), base + np.array([0, 3, 14]), 6, 11), 4)
-    columella = canvas.cone(tip + np.array([0, -1, 4 - radius]), base + np.array([0, 3, 2.8]), 3.6, 3)
-    nose, nostrils, half_width = _union(nose, columella, 2), torch.tensor(9.0), rng.uniform(14.5, 21)
-    for label, side in (("RAl", -1), ("LAl", 1)):
-        size = rng.uniform(5.5, 7.5)
-        wing = base + np.array([side * (half_width - size), 1.5, size + 0.5]) + rng.normal(0, 0.7, 3)
-        nose = _union(nose, canvas.cone(wing, tip + np.array([3 * side, 2, 0]), size, 5), 2)
-        inside = base + np.array([side * 0.42 * half_width, -2, 7])
-        way_in = canvas.cone(inside + np.array([side, -2, -7]), inside, *rng.uniform(2.6, 4, 2))
-        way_on = canvas.cone(inside, inside + np.array([-2 * side, 24, 9]), 3.3, 2.2)
-        nostrils = torch.minimum(nostrils, torch.minimum(way_in, way_on))
-        wings[label] = wing + np.array([side * size, 0, 0])
-    return nose, nostrils, wings
+def _upper_face(canvas: Canvas, bone: Tensor, at: Points, rng: np.random.Generator) -> np.ndarray:
+    """Return (K, I) how far forward the skin reaches over the forehead, brows and nasal bones, where it is thin."""
+    x, _, z = canvas.coordinates()
+    aside, up = x[0].numpy() - at["N"][0], z[:, 0].numpy() - at["N"][2]
+    thickness_mm = rng.uniform(3.8, 7)
+    thick, thin = _over_bone(canvas, bone, thickness_mm, 2.5), _over_bone(canvas, bone, rng.uniform(1.8, 3.2), 1.5)
+    is_thin = _bell((up + rng.uniform(14, 20)).clip(0), 8) * _bell((np.abs(aside) - 16).clip(0), 6)
+    brows = rng.uniform(-0.5, 2) * _bell(up - rng.uniform(6, 13), 6) * _bell(aside, 35)
+    upright = rng.uniform(-0.05, 0.14) * (up - 4).clip(0, 24)
+    return thick + (thin - thick) * is_thin + brows + upright
 
 
 def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Generator) -> Face:
-    """`bone` lies on `head`. `skeleton` has the bone's points, and U1 and L1 for the incisal edges."""
-    profile, lips = _profile(skeleton, rng)
+    """Draw a face over `bone`, which includes the teeth and lies on `head`.
+
+    `skeleton` has the bone's points, and U1 and L1 for the incisal edges.
+    """
+    breadth = rng.uniform(0, 1)
+    profile, lips = _profile(skeleton, breadth, rng)
     at = skeleton | profile
     front = min(point[1] for point in profile.values()) - 12
     canvas = Canvas.between(
@@ -139,9 +138,7 @@ def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Gener
     )
     x, y, z = canvas.coordinates()
     across, up = x[0].numpy(), z[:, 0].numpy()
-    thickness_mm, cheeks = rng.uniform(4, 7.5), _cheeks(across, up, at, rng)
-    covered = _over_bone(canvas, canvas.taken_from(head, bone), thickness_mm)
-    covered -= (thickness_mm - rng.uniform(1.5, 3)) * _bell(up - at["N"][2] + 24, rng.uniform(8, 13))
+    cheeks, covered = _cheeks(across, up, at, rng), _upper_face(canvas, canvas.taken_from(head, bone), at, rng)
     relief, apart = _relief(across, up, lips, rng)
     plain = np.logaddexp(covered / 1.2, cheeks / 1.2) * 1.2
     steepness = np.sqrt(1 + np.square(np.gradient(plain, SPACING_MM)).sum(axis=0))
@@ -157,16 +154,26 @@ def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Gener
     distance = torch.hypot(ahead.clamp(min=0), under.clamp(min=0)) + torch.maximum(ahead, under).clamp(max=0) - rounding
     openings = torch.maximum(gap + 2 * (lips.gap_mm == 0), y - at["U1"][1] - rng.uniform(2, 14))
 
-    part, window = canvas.part(np.array([at["Prn"], at["N"], at["Sn"] + (-16, 16, 0), at["Sn"] + (16, 16, 0)]), 14)
-    nose, nostrils, wings = _nose(part, at, on_skin(at["N"][0], at["N"][2] - 17), rng)
-    distance[window] = _union(distance[window], nose, rng.uniform(1.5, 3.5))
-    openings[window] = torch.minimum(openings[window], nostrils)
-    distance += 0.25 * canvas.noise(rng, 9) * ramp(distance.abs(), 6, 3)
+    part, window = canvas.part(np.array([at["Prn"], at["N"], at["Sn"] + (-16, 16, 0), at["Sn"] + (16, 16, 0)]), 12)
+    half_width_mm = rng.uniform(14.5, 18.5) + 3.5 * breadth
+    rhinion = at.get("Rh", at["N"] - (0, 0, 20))
+    guides = {
+        "sN": on_skin(at["N"][0], at["N"][2] - 4) + (0, 1, 0),
+        "bridge": on_skin(rhinion[0], np.clip(rhinion[2] + 2, at["Prn"][2] + 12, at["N"][2] - 8)),
+        "Rcheek": on_skin(at["Sn"][0] - half_width_mm, at["Sn"][2] + 6.5),
+        "Lcheek": on_skin(at["Sn"][0] + half_width_mm, at["Sn"][2] + 6.5),
+    }
+    nose = draw_nose(part, at | guides, breadth, rng)
+    heights = part.coordinates()[2]
+    fillet = rng.uniform(1, 2.5) + 8 * ramp(heights - at["Sn"][2], 12, 22) * ramp(heights - at["N"][2], -8, -25)
+    distance[window] = union(distance[window], nose.distance, fillet)
+    openings[window] = torch.minimum(openings[window], nose.nostrils)
+    distance += 0.18 * canvas.noise(rng, 9) * ramp(distance.abs(), 6, 3)
 
     corner_mm = lips.middle[2] - lips.gap_mm / 2 - lips.droop_mm
     sides = {"RCh": -lips.half_width_mm, "LCh": lips.half_width_mm}
     points = {label: on_skin(*profile[label][::2]) for label in ("Ls", "Li", "sB", "sPog")}
     points |= {label: on_skin(lips.middle[0] + aside, corner_mm) for label, aside in sides.items()}
-    points |= {"sG": on_skin(at["N"][0], at["N"][2] + 8), "sN": on_skin(at["N"][0], at["N"][2] - 5)}
-    points |= {"Sto": on_skin(*lips.middle[::2]), "Cm": (at["Prn"] + at["Sn"]) / 2 + (0, -2, -3)}
-    return Face(canvas, distance, openings, profile | points | wings)
+    points |= {"sG": on_skin(at["N"][0], at["N"][2] + 10), "sN": on_skin(at["N"][0], at["N"][2] - 5)}
+    points |= {"Sto": on_skin(*lips.middle[::2])}
+    return Face(canvas, distance, openings, profile | points | nose.points)

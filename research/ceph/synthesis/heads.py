@@ -18,12 +18,15 @@ from research.ceph.labelling.definitions import DEFINITION_OF, settle_all
 from research.ceph.labelling.skin import skin_points
 from research.ceph.labelling.surface import onto_surface
 from research.ceph.labelling.teeth import SegmentedTooth
+from research.ceph.synthesis.airways import open_airways
 from research.ceph.synthesis.bones import cranium, mandible_on, paint_bone
 from research.ceph.synthesis.canvas import Canvas, Window, ramp
-from research.ceph.synthesis.dentition import METAL, Dentition, paint_teeth, streaks
-from research.ceph.synthesis.details import darken_sutures, draw_condyle, draw_spines, open_foramina
+from research.ceph.synthesis.dentition import Dentition, paint_teeth
+from research.ceph.synthesis.details import darken_sutures, draw_spines, open_foramina
 from research.ceph.synthesis.face import Face, draw_face
 from research.ceph.synthesis.flesh import flesh_on
+from research.ceph.synthesis.joints import draw_joint, shade_joints
+from research.ceph.synthesis.metal import METAL, add_artefacts
 from research.ceph.synthesis.plan import CARRIED, Part, Plan
 from research.ceph.synthesis.supports import supports
 
@@ -86,7 +89,7 @@ def _with_teeth(grey: Tensor, bone: Tensor, teeth: Dentition, rng: np.random.Gen
     """A root is lined by a dark ligament, and that by a bright plate of bone."""
     lining = rng.uniform(0, 0.6) * ramp((teeth.distance - 0.75).abs(), 0.55, 0.1) * bone
     ligament = rng.uniform(0, 0.7) * ramp(teeth.distance, 0.6, 0.2) * bone
-    grey = torch.lerp(grey, torch.ones(()), lining) * (1 - ligament)
+    grey = torch.lerp(grey, torch.ones(()), lining) * (1 - torch.maximum(ligament, 0.9 * teeth.follicles * bone))
     return torch.lerp(torch.lerp(grey, teeth.grey, ramp(teeth.distance, 0.3, -0.3)), torch.tensor(METAL), teeth.braces)
 
 
@@ -109,8 +112,6 @@ def _skeleton(
     draw_spines(canvas, bone, plan.points, rng)
     rough = plan.points | {"Pr": np.mean(teeth.crests["upper"], axis=0), "Id": np.mean(teeth.crests["lower"], axis=0)}
     points = _resettled(canvas.grid.holding(bone), rough) | open_foramina(canvas, bone, rough, plan.teeth, rng)
-    for side in "RL":
-        points |= draw_condyle(canvas, bone, plan.points, side, rng)
     return bone, points
 
 
@@ -120,7 +121,9 @@ def _soft_tissue(canvas: Canvas, face: Face, props: Tensor, tissue: Tensor, air:
     part, window = canvas.part(face.canvas.grid.corners(), 0)
     distance, openings, props = part.taken_from(face.canvas, torch.stack([face.distance, face.openings, props]))
     (x, y, z), edge, nose = part.coordinates(), part.spacing_mm * 0.8, face.points["Prn"]
-    is_deep = (x.abs() < 38) * (y > nose[1] + 30) * (z > face.points["Li"][2] - 4) * ramp(distance, -8, -10)
+    is_deep = ramp(x.abs() - 0.4 * (y - nose[1] - 55).clamp(min=0), 27, 24) * ramp(y, nose[1] + 36, nose[1] + 39)
+    is_deep = is_deep * ramp(z, face.points["Li"][2] - 8, face.points["Li"][2]) * ramp(distance, -12, -14)
+    is_deep = torch.maximum(is_deep, ramp(y, nose[1] + 68, nose[1] + 72) * ramp(distance, -12, -14))
     outside = torch.maximum(ramp(torch.maximum(distance, -openings), -edge, edge), air[window] * is_deep)
     drawn = (tissue[window] + 0.05 * ramp(distance, -3, -1.5)).lerp(props, outside)
     back, top = face.canvas.grid.corners().max(axis=0)[1:]
@@ -141,8 +144,12 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
     mouth, in_mouth = canvas.part(np.array(ends), 12)
     teeth = paint_teeth(plan, mouth, parts.segmented_teeth, rng, whole)
     bone, points = _skeleton(canvas, (mouth, in_mouth), plan, parts, teeth, rng)
+    joints = [draw_joint(canvas, bone, plan.points, side, rng) for side in "RL"]
+    points |= joints[0].points | joints[1].points
 
-    face = draw_face(canvas, bone, plan.points | points | edges, rng)
+    hard = bone.clone()
+    hard[in_mouth] += (teeth.distance < 0) + teeth.braces
+    face = draw_face(canvas, hard, plan.points | points | edges, rng)
     body = face.canvas.grid.holding(ramp(torch.maximum(face.distance, -face.openings), 1, -1))
     props = torch.full(face.canvas.shape, AIR) if whole else supports(face, rng)
     skeleton = cranium(WHOLE_HEAD, parts.skull, 0)
@@ -151,15 +158,17 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
     surroundings = surroundings.lerp(torch.tensor(rng.uniform(0.55, 0.95)), skeleton)
 
     tissue, air = canvas.taken_from(WHOLE_HEAD, torch.stack([tissue, air]))
+    air = _soft_tissue(canvas, face, props, tissue, ramp(air, 0.38, 0.62)).neg_()
+    molars = {"RL"[tooth.fdi > 20]: tooth.at((0, 0, tooth.length_mm)) for tooth in plan.teeth if tooth.fdi in (16, 26)}
+    sockets = bone[in_mouth] * ramp(teeth.distance, 1.3, 0.8)
+    open_airways(canvas, bone, air, plan.points, molars, rng)
+    bone[in_mouth] = torch.maximum(bone[in_mouth], sockets)
     bone_grey = paint_bone(canvas, bone, plan.points, rng)
+    shade_joints(bone_grey, air, joints, rng)
     darken_sutures(canvas, bone_grey, points, rng)
-    grey = _soft_tissue(canvas, face, props, tissue, ramp(air, 0.38, 0.62)).lerp_(bone_grey, bone)
+    grey = air.neg_().lerp_(bone_grey, bone)
     grey[in_mouth] = _with_teeth(grey[in_mouth], bone[in_mouth], teeth, rng)
-    if teeth.metal:
-        glare = mouth.blur((grey[in_mouth] - BRIGHTEST).clamp(min=0), rng.uniform(0.6, 1.2))
-        grey[in_mouth] += rng.uniform(0, 1) * glare
-        level, in_level = canvas.part(np.array([at for at, _ in teeth.metal]), np.array([999, 999, 8]))
-        grey[in_level] += streaks(level, teeth.metal, rng) * ramp(grey[in_level], -2, 0)
+    add_artefacts(canvas, grey, rng)
     fine = canvas.grid.holding(((grey.clamp_(AIR, BRIGHTEST).sub_(AIR)).mul_(STORED.soft)).round_().byte())
     points |= teeth.points | skin_points(partial(resample, body), face.points, np.eye(3))
     points = _plausible(points | {"Sto": face.points["Sto"]})

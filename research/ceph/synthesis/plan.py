@@ -129,7 +129,7 @@ def make_plan(skull: Part, mandible: Part, rng: np.random.Generator) -> Plan:
 
     upper, lower = [tooth.moved(upper_arch) for tooth in upper], [tooth.moved(lower_arch) for tooth in lower]
     apex, axis, labial = _incisors(lower)
-    lingual_mm = rng.uniform(1.6, 5.5)
+    lingual_mm = rng.uniform(1.6, 5.5 if overjet > 0 else 4)
     points, in_head, in_mandible = _bend(
         skull.points, mandible, apex + labial * (plate_mm["lower"] - 4.5), lingual_mm + plate_mm["lower"], rng
     )

@@ -78,12 +78,18 @@ def drawn(tooth: Tooth, rng: np.random.Generator) -> Shape:
     return Shape(distance, tooth.cusps | {"R": apex})
 
 
-def socket(tooth: Tooth, points: Tensor, outer_mm: float, inner_mm: float, crest_mm: float) -> Tensor:
-    """The bone from depth `crest_mm` to past the apex, where it reaches `outer_mm` and `inner_mm` from the axis."""
+def socket(
+    tooth: Tooth, points: Tensor, outer_mm: float, inner_mm: float, crest_mm: float, scallop_mm: float
+) -> Tensor:
+    """Return the distance from the bone around a root, which reaches `outer_mm` and `inner_mm` from the apex.
+
+    It begins at depth `crest_mm` between the teeth, and `scallop_mm` deeper over the middle of the root.
+    """
     mesial, buccal, depth = points.unbind(-1)
     levels, neck = [tooth.crown_mm, tooth.crown_mm + 3, tooth.length_mm], tooth.thickness_mm * 0.45
     outer = along(depth, levels, [neck + 0.2, neck + 0.9, outer_mm])
     inner = along(depth, levels, [neck + 0.4, neck + 1.4, inner_mm])
     wide = torch.tensor(tooth.width_mm / 2 + 2)
     around = _oval(mesial, buccal - (outer - inner) / 2, wide, (outer + inner) / 2, 3.5)
-    return torch.maximum(around, torch.maximum(crest_mm - depth, depth - tooth.length_mm - 3))
+    crest = crest_mm + scallop_mm * (1 - (mesial / (0.4 * tooth.width_mm)).square()).clamp(min=0)
+    return torch.maximum(around, torch.maximum(crest - depth, depth - tooth.length_mm - 3))
