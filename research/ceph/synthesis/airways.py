@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from dentoceph.ceph.sampling import sample
 from dentoceph.training.ceph.cases import Points
-from research.ceph.synthesis.canvas import Canvas, Window, ramp
+from research.ceph.synthesis.canvas import Canvas, Window, intersection, ramp
 from research.ceph.synthesis.details import SIDES
 
 RAYS = 30, 60
@@ -46,10 +46,15 @@ def _maxillary_sinus(
 ) -> None:
     """Open the sinus, let it dip towards `molar`, and mend its thin walls."""
     flip, palate = SIDES[side], (points["ANS"] + points["PNS"]) / 2
-    orbit = points.get(f"{side}Or", palate + (0, 0, 26))[2]
+    orbit = points.get(f"{side}Or", palate + np.array([0, 0, 26]))[2]
     centre = np.array([palate[0] + 25.5 * flip[0], palate[1] + 4, (palate[2] + orbit) / 2])
     ends = np.array([[-12, -19, -17], [19, 20, orbit + 3 - centre[2]]]) * flip
     part, window, beyond = _cavity(canvas, bone, centre, ends.min(axis=0), ends.max(axis=0))
+    x, y, z = part.coordinates()
+    foramen = points.get(f"{side}InfOr", points["ANS"] + flip * (26, 14, 18))
+    before = foramen[1] + 1.5 + 0.35 * flip[0] * (x - foramen[0]) - y
+    behind = 0.75 * (y - points["PNS"][1] - 4 + 0.9 * flip[0] * (x - centre[0]))
+    beyond = intersection(beyond, torch.maximum(before, behind), 2)
     solid = torch.maximum(bone[window], ramp(beyond, 1.5, 0.5))
     recess = part.cone(centre, molar, 9, rng.uniform(3, 5))
     recess = ramp(recess, 0.4, -0.4) * ramp(part.blur(solid, 1.3), 0.88, 0.96)
@@ -57,15 +62,17 @@ def _maxillary_sinus(
     bone[window] = torch.maximum(bone[window], wall) * (1 - recess)
     hollow = torch.maximum(ramp(beyond, 0.9, 0.3), recess)
     lining = rng.uniform(0, 1) * (rng.random() < 0.2) * (1 + 0.4 * part.noise(rng, 12))
-    swollen = ramp(part.blur(hollow, 3) + 0.012 * (part.coordinates()[2] - centre[2]) - 0.9 * lining, -0.05, 0.05)
-    near = ramp(beyond, 6, 4) * ((part.coordinates()[0] - palate[0]).abs() > 14)
+    swollen = ramp(part.blur(hollow, 3) + 0.012 * (z - centre[2]) - 0.9 * lining, -0.05, 0.05)
+    near = ramp(beyond, 6, 4) * ((x - palate[0]).abs() > 14) * (before < 2)
     air[window] = (air[window] * (1 - near)).lerp(swollen, hollow)
 
 
 def _nasal_cavity(canvas: Canvas, bone: Tensor, air: Tensor, points: Points, rng: np.random.Generator) -> None:
     """Draw the passages between the septum, the turbinates and the walls."""
     front, rear = points["ANS"], points["PNS"]
-    part, window = canvas.part(np.array([front + (-17, -3, -6), rear + (17, 9, -6), front + (0, 2, 46)]), 0)
+    part, window = canvas.part(
+        np.array([front + np.array([-17, -3, -6]), rear + np.array([17, 9, -6]), front + np.array([0, 2, 46])]), 0
+    )
     x, y, z = part.coordinates()
     way = (y - front[1]) / (rear[1] - front[1])
     up = z - front[2] - way * (rear[2] - front[2])
@@ -75,7 +82,7 @@ def _nasal_cavity(canvas: Canvas, bone: Tensor, air: Tensor, points: Points, rng
     top = 22 + 20 * ramp(way, 0.05, 0.35) - 20 * ramp(way, 0.7, 0.95)
     inside = torch.minimum(torch.minimum(width - aside, top - up), up + 0.5 - 6 * ramp(way, 0.15, -0.05))
     free = torch.minimum(inside, aside - rng.uniform(1.5, 2.8) * ramp(way, 1.15, 0.9))
-    swelling = torch.where(x > 0, *rng.uniform(0.75, 1.25, 2).tolist())
+    swelling = torch.where(x > 0, rng.uniform(0.75, 1.25), rng.uniform(0.75, 1.25))
     for (out, high), (wide, tall), start in (((9, 10), (4, 6.5), 0.12), ((6.5, 25), (2.4, 7), 0.3)):
         size = swelling * (ramp(way, start, start + 0.2) * ramp(way, 1.1, 0.85)).sqrt()
         body = torch.hypot((aside - out) / wide, (up - high) / tall)
@@ -88,11 +95,11 @@ def _nasal_cavity(canvas: Canvas, bone: Tensor, air: Tensor, points: Points, rng
 
 
 def _enclosed(canvas: Canvas, bone: Tensor, air: Tensor, centre: np.ndarray, radii: np.ndarray) -> None:
-    """Fill what has bone close in front of it, behind it and above it, within an ellipsoid."""
+    """Fill what has bone close in front of it and behind it, within an ellipsoid."""
     part, window = canvas.part(centre[None], radii + 3)
     solid = bone[window]
     before, behind = solid.cummax(1).values, solid.flip(1).cummax(1).values.flip(1)
-    shut = torch.minimum(torch.minimum(before, behind), solid.flip(0).cummax(0).values.flip(0))
+    shut = torch.minimum(before, behind)
     shut = ramp(part.blur((shut > 0.5).float(), 1.0), 0.55, 0.75) * ramp(part.ball(centre, radii), 0, 0.1)
     air[window] = air[window].lerp(torch.ones(()), shut)
 
@@ -102,7 +109,7 @@ def open_airways(
 ) -> None:
     """Change `bone` and `air` in place. `molars` has, for each side, the apex of the upper first molar."""
     for side, apex in molars.items():
-        _maxillary_sinus(canvas, bone, air, points, side, apex + (0, 3, rng.uniform(0, 9)), rng)
+        _maxillary_sinus(canvas, bone, air, points, side, apex + np.array([0, 3, rng.uniform(0, 9)]), rng)
     _nasal_cavity(canvas, bone, air, points, rng)
     if rng.random() < 0.9:
         _enclosed(canvas, bone, air, points["N"] + (0, 11, 12), np.array([24, 14, 21]))

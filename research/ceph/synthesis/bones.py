@@ -46,6 +46,18 @@ def mandible_on(canvas: Canvas, mandible: Part, plan: Plan, rng: np.random.Gener
     return bone * ramp(crest - up, -2, 2) * ramp(_above_cut(canvas, plan.points), 2.5, 0)
 
 
+def bridge_to_sockets(canvas: Canvas, jaw: Tensor, plan: Plan) -> None:
+    """Raise the bone to the lower roots where the borrowed mandible, being toothless, stops short of them."""
+    bridges = torch.zeros(canvas.shape)
+    for apex in (tooth.at((0, 0, tooth.length_mm)) for tooth in plan.teeth if tooth.jaw == "lower"):
+        part, window = canvas.part(apex[None] - (0, 0, 6), 13)
+        places = part.grid.points()[jaw[window] > 0.9].numpy()
+        if len(places) and (distances := np.linalg.norm(places - apex, axis=1)).min() > 1.5:
+            foot = places[distances < distances.min() + 5].mean(axis=0)
+            bridges[window] = torch.maximum(bridges[window], ramp(part.cone(apex, foot, 3, 4), 0.4, -0.4))
+    torch.maximum(jaw, bridges, out=jaw)
+
+
 def paint_bone(canvas: Canvas, bone: Tensor, points: Points, rng: np.random.Generator) -> Tensor:
     """The grey of the bone. Thin plates are faint, and so is the front of the maxilla."""
     rough = Canvas.between(canvas.low, canvas.low + (np.array(canvas.size_ijk) - 1) * canvas.spacing_mm, 3.0)

@@ -71,7 +71,7 @@ def _profile(at: Points, breadth: float, rng: np.random.Generator) -> tuple[Poin
     chin = before(at["Pog"], 8.5, 14, rng.uniform(0, 5))
     chin[2] = min(chin[2], lower[2] - 17)
     fold = lower + (chin - lower) * rng.uniform(0.38, 0.55) + (0, rng.uniform(1.5, 6), 0)
-    length_mm = rng.uniform(14, 21) - 4 * breadth
+    length_mm = rng.uniform(15, 23) - 4.5 * breadth
     tip = subnasale + np.array([rng.normal(0, 1), -length_mm, rng.uniform(4, 9) + 0.25 * length_mm])
     below = at["Me"] - (0, 0, rng.uniform(5, 10))
     return {"Sn": subnasale, "Prn": tip, "Ls": upper, "Li": lower, "sB": fold, "sPog": chin, "sMe": below}, lips
@@ -82,7 +82,7 @@ def _cheeks(x: np.ndarray, z: np.ndarray, at: Points, rng: np.random.Generator) 
     knots = [at["sMe"] + (0, -4, -8), *(at[label] for label in ("sPog", "sB", "Li", "Ls", "Sn"))]
     knots += [at["N"] + (0, 4, -18), at["N"] + (0, 5, 0), at["N"] + (0, 25, 60)]
     aside, back, heights = np.array(knots).T
-    radii = np.array([20, 21, 23, 21, 21, 25, 55, 58, 50]) * rng.uniform(0.8, 1.25) * rng.uniform(0.9, 1.1, 9)
+    radii = np.array([20, 21, 23, 21, 21, 24, 55, 58, 50]) * rng.uniform(0.8, 1.25) * rng.uniform(0.9, 1.1, 9)
     lines = PchipInterpolator(heights, np.c_[aside, back, radii])(z[:, 0].clip(heights[0], heights[-1]))
     aside, back, radius = ndimage.gaussian_filter1d(lines, 1.5 / SPACING_MM, axis=0).T[..., None]
     lateral = ndimage.gaussian_filter1d(back, 7 / SPACING_MM, axis=0)
@@ -92,7 +92,7 @@ def _cheeks(x: np.ndarray, z: np.ndarray, at: Points, rng: np.random.Generator) 
     fullness += rng.uniform(0, 4) * _bell(np.abs(x) - 22, 9) * _bell(z - at["Sn"][2] - 16, 10)
     fold = np.abs(x - aside) - 21 - 0.45 * (at["Sn"][2] + 6 - z)
     fullness += rng.uniform(0, 3) * np.tanh(fold / 3) * _bell(fold, 9) * _bell(z - at["Sn"][2] + 2, 11)
-    jowls = 1 + rng.uniform(0.25, 1.1) * ((np.abs(x) - 22) / 28).clip(0, 1)
+    jowls = 1 + rng.uniform(0.25, 1.1) * (1 - _bell((np.abs(x) - 16).clip(0), 17))
     return fullness - back - (x - aside) ** 2 / (2 * radius * jowls)
 
 
@@ -112,8 +112,8 @@ def _relief(x: np.ndarray, z: np.ndarray, lips: Lips, rng: np.random.Generator) 
     return vermilion + corners - philtrum - groove * _bell(beyond_mm.clip(0), 1.5), np.maximum(apart, beyond_mm + 3)
 
 
-def _upper_face(canvas: Canvas, bone: Tensor, at: Points, rng: np.random.Generator) -> np.ndarray:
-    """Return (K, I) how far forward the skin reaches over the forehead, brows and nasal bones, where it is thin."""
+def _draped(canvas: Canvas, bone: Tensor, at: Points, rng: np.random.Generator) -> np.ndarray:
+    """Return (K, I) how far forward the skin reaches over the bone: thin on the nose, and thick on the cheeks."""
     x, _, z = canvas.coordinates()
     aside, up = x[0].numpy() - at["N"][0], z[:, 0].numpy() - at["N"][2]
     thickness_mm = rng.uniform(3.8, 7)
@@ -121,7 +121,8 @@ def _upper_face(canvas: Canvas, bone: Tensor, at: Points, rng: np.random.Generat
     is_thin = _bell((up + rng.uniform(14, 20)).clip(0), 8) * _bell((np.abs(aside) - 16).clip(0), 6)
     brows = rng.uniform(-0.5, 2) * _bell(up - rng.uniform(6, 13), 6) * _bell(aside, 35)
     upright = rng.uniform(-0.05, 0.14) * (up - 4).clip(0, 24)
-    return thick + (thin - thick) * is_thin + brows + upright
+    cheeks = rng.uniform(3, 8) * (1 - _bell((np.abs(aside) - 18).clip(0), 9)) * _bell(up + 70, 14)
+    return cheeks + thick + (thin - thick) * is_thin + brows + upright
 
 
 def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Generator) -> Face:
@@ -138,7 +139,7 @@ def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Gener
     )
     x, y, z = canvas.coordinates()
     across, up = x[0].numpy(), z[:, 0].numpy()
-    cheeks, covered = _cheeks(across, up, at, rng), _upper_face(canvas, canvas.taken_from(head, bone), at, rng)
+    cheeks, covered = _cheeks(across, up, at, rng), _draped(canvas, canvas.taken_from(head, bone), at, rng)
     relief, apart = _relief(across, up, lips, rng)
     plain = np.logaddexp(covered / 1.2, cheeks / 1.2) * 1.2
     steepness = np.sqrt(1 + np.square(np.gradient(plain, SPACING_MM)).sum(axis=0))
@@ -158,7 +159,7 @@ def draw_face(head: Canvas, bone: Tensor, skeleton: Points, rng: np.random.Gener
     half_width_mm = rng.uniform(14.5, 18.5) + 3.5 * breadth
     rhinion = at.get("Rh", at["N"] - (0, 0, 20))
     guides = {
-        "sN": on_skin(at["N"][0], at["N"][2] - 4) + (0, 1, 0),
+        "sN": on_skin(at["N"][0], at["N"][2] - 4) + np.array([0, 1, 0]),
         "bridge": on_skin(rhinion[0], np.clip(rhinion[2] + 2, at["Prn"][2] + 12, at["N"][2] - 8)),
         "Rcheek": on_skin(at["Sn"][0] - half_width_mm, at["Sn"][2] + 6.5),
         "Lcheek": on_skin(at["Sn"][0] + half_width_mm, at["Sn"][2] + 6.5),

@@ -19,7 +19,7 @@ from research.ceph.labelling.skin import skin_points
 from research.ceph.labelling.surface import onto_surface
 from research.ceph.labelling.teeth import SegmentedTooth
 from research.ceph.synthesis.airways import open_airways
-from research.ceph.synthesis.bones import cranium, mandible_on, paint_bone
+from research.ceph.synthesis.bones import bridge_to_sockets, cranium, mandible_on, paint_bone
 from research.ceph.synthesis.canvas import Canvas, Window, ramp
 from research.ceph.synthesis.dentition import Dentition, paint_teeth
 from research.ceph.synthesis.details import darken_sutures, draw_spines, open_foramina
@@ -107,6 +107,7 @@ def _skeleton(
     (jaw, in_jaw), in_mouth = canvas.part(np.array(lower), 12), mouth[1]
     bone, jaws = cranium(canvas, parts.skull, rng.uniform(0, 1)), torch.zeros(canvas.shape)
     jaws[in_jaw] = mandible_on(jaw, parts.mandible, plan, rng)
+    bridge_to_sockets(mouth[0], jaws[in_mouth], plan)
     jaws[in_mouth] = _with_sockets(mouth[0], bone[in_mouth], jaws[in_mouth], teeth.sockets, plan.points["A"])
     torch.maximum(bone, jaws, out=bone)
     draw_spines(canvas, bone, plan.points, rng)

@@ -31,7 +31,7 @@ class Joint:
 
 def _neck(canvas: Canvas, bone: Tensor, top: np.ndarray) -> np.ndarray:
     """Return the middle of the ramus's thick back edge under a condyle."""
-    usual = top + (-np.sign(top[0]), -4, -NECK_MM - 1)
+    usual = top + np.array([-np.sign(top[0]), -4, -NECK_MM - 1])
     part, window = canvas.part(usual[None], np.array([11, 12, 2]))
     _, y, _ = part.coordinates()
     weights = (part.blur(bone[window], 1.5) ** 3 * torch.exp((y - usual[1]).clamp(max=5) / 5)).flatten()
@@ -89,7 +89,7 @@ def draw_joint(canvas: Canvas, bone: Tensor, points: Points, side: str, rng: np.
     poles = {"LCo": (half_mm - 1, -2, 0), "MCo": (1 - half_mm, 2, 0), "Co": (0, 0, height), "PCo": (0, 3, height - 2)}
     starts = {side + name: middle + SIDES[side] * usual for name, usual in poles.items()}
     settled = settle_all(partial(resample, part.grid.holding(head)), starts, starts, np.eye(3))
-    return Joint(part, window, distance, settled, middle + (0, 0, height))
+    return Joint(part, window, distance, settled, middle + np.array([0, 0, height]))
 
 
 def shade_joints(grey: Tensor, air: Tensor, joints: list[Joint], rng: np.random.Generator) -> None:

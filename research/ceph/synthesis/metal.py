@@ -61,7 +61,7 @@ def _streaks(canvas: Canvas, metal: Tensor, rng: np.random.Generator) -> Tensor:
     x, y, _ = canvas.coordinates()
     angles = torch.linspace(0, np.pi, VIEWS + 1)[:-1] + rng.uniform(0, 1)
     offsets = (x - x.mean())[0, ..., None] * angles.cos() + (y - y.mean())[0, ..., None] * angles.sin()
-    bins = int(np.hypot(*canvas.size_ijk[:2])) + 4
+    bins = int(np.linalg.norm(canvas.size_ijk[:2])) + 4
     rays = (offsets.flatten(0, 1) / canvas.spacing_mm + (bins / 2 + bins * torch.arange(VIEWS))).int()
     shares = metal.flatten(1).T
     is_metal = shares.amax(dim=1) > 0

@@ -103,7 +103,7 @@ def _bite(overjet: float, rng: np.random.Generator) -> np.ndarray:
     deviation, overbite = rng.normal(0, rng.choice([1, 3.5])), np.clip(rng.normal(1.5, 2.5), -5, 5)
     if abs(overjet) < 2.3:
         overbite = min(overbite, 0)
-    pitch = np.degrees(np.arctan2(min(-overbite, 4) - rng.uniform(-1, 1.5), INCISORS_TO_MOLARS_MM))
+    pitch = np.degrees(np.arctan2(min(-overbite, 4) + rng.uniform(0, 2.4), INCISORS_TO_MOLARS_MM))
     return affine(turn((pitch, 0, 0.6 * deviation)), np.array([deviation, overjet + 0.5, overbite]))
 
 

@@ -20,9 +20,8 @@ def borrowed(tooth: Tooth, segmented: Sequence[SegmentedTooth], rng: np.random.G
     model = alike[rng.integers(len(alike))]
     wider = np.clip(tooth.width_mm / model.width_mm, 0.8, 1.2)
     scale = np.array([wider, tooth.size * rng.uniform(0.95, 1.1), tooth.length_mm / model.length_mm])
-    bend, hook = rng.normal(0, (0.7, 0.7)), rng.normal((-0.3, 0), (0.9, 0.5))
-    girth = rng.normal(0, (0.16, 0.13)).clip(-0.3, 0.35)
-    bend, hook, girth, stretch = (torch.tensor(values).float() for values in (bend, hook, girth, scale))
+    bend, hook = (torch.tensor(rng.normal(*spread)).float() for spread in ((0, (0.7, 0.7)), ((-0.3, 0), (0.9, 0.5))))
+    girth, stretch = torch.tensor(rng.normal(0, (0.16, 0.13)).clip(-0.3, 0.35)).float(), torch.tensor(scale).float()
 
     def roots(depth: Tensor) -> tuple[Tensor, Tensor]:
         """Return how far the tooth's cross-section is moved and widened at each depth."""
