@@ -28,12 +28,12 @@ _MIDLINE = {
 }
 _BORDER = Definition(UP, LEFT, pull_along=0.005, pull_across=0.02, reach_mm=8, blur_mm=0.7)
 _LOWER_BORDER = replace(_BORDER, outward=-UP, tie_mm=0.3, chord=Chord(("Me", "IGo"), 0, 21))
-_FACING = FRONT + 0.5 * LEFT
+_FACING = FRONT + 0.3 * LEFT
 """At right angles to the lower orbital rim, which recedes as it runs outward."""
 _CONDYLE = Definition(UP, LEFT, pull_along=0, pull_across=0, reach_mm=9, blur_mm=0.6, tie_mm=0.3, outermost=True)
 _ON_THE_LEFT = {
     "Po": Definition(0.15 * LEFT - UP, LEFT, "hollow", pull_along=0.05, pull_across=0.04, reach_mm=4),
-    "Or": Definition(UP + 0.3 * _FACING, _FACING, "hollow", pull_along=0.025, reach_mm=5),
+    "Or": Definition(UP + 0.3 * _FACING, _FACING, "hollow", pull_along=0.03, reach_mm=5),
     "FZyg": Definition(FRONT, LEFT, pull_along=HELD, pull_across=0.2, reach_mm=3),
     "InfOr": Definition(FRONT - 0.4 * UP + 0.2 * LEFT, LEFT, "pit", 0.08, 0.08, reach_mm=6, outermost=True),
     "MZyg": Definition(0.4 * LEFT - UP, FRONT, pull_along=0.06, pull_across=0.03, reach_mm=6, outermost=True),
