@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 from shapes import joined, mended_winding, sheet, sphere
 
+from dentoceph.dental import sampling
 from dentoceph.dental.graph import build_graph
 from dentoceph.dental.pose import principal_frame
 from dentoceph.dental.sampling import make_cells
@@ -25,6 +26,17 @@ def test_cells_do_not_depend_on_the_size_of_the_triangles(divisions):
     assert len(cells) == 400
     assert cells.areas.sum() == pytest.approx(400, rel=0.01)
     assert np.abs(cells.centres[:, :2] % 1 - 0.5).mean() < 0.05
+
+
+def test_a_mesh_sampled_in_parts_has_the_same_cells(monkeypatch):
+    ball = Surface.of(sphere(4.0, 60)).moved(np.array([0.1, 0.2, 0.3]), np.eye(3))
+    whole = make_cells(ball, 0.5)
+    monkeypatch.setattr(sampling, "FACES_AT_ONCE", 1000)
+    parts = make_cells(ball, 0.5)
+    for name in ("centres", "normals", "areas"):
+        assert getattr(parts, name) == pytest.approx(getattr(whole, name), abs=1e-6)
+    assert pytest.approx(whole.centres, abs=1e-6) == sampling.cell_centres(ball, 0.5).numpy().T
+    assert np.linalg.norm(ball.mesh.centroids[parts.faces] - parts.centres, axis=1).max() < 0.5
 
 
 @pytest.mark.parametrize("resolution", [30, 200])
@@ -58,6 +70,15 @@ def test_welding_undoes_split_vertices_and_drops_repeated_empty_and_broken_faces
     mended = welded(Mesh(corners, np.arange(len(corners)).reshape(-1, 3)))
     assert len(mended.vertices) == len(clean.vertices)
     assert np.array_equal(mended.vertices[mended.faces], clean.vertices[clean.faces])
+
+
+def test_welding_merges_all_equal_vertices_and_no_others():
+    corners = np.random.default_rng(0).integers(-9, 9, (30_000, 3)) / 4
+    soup = Mesh(corners, np.arange(len(corners)).reshape(-1, 3))
+    mended, has_area = welded(soup), soup.areas > 0
+    assert np.array_equal(mended.vertices[mended.faces], corners[soup.faces[has_area]])
+    assert len(mended.vertices) == len(np.unique(mended.vertices, axis=0))
+    assert np.array_equal(mended.areas, soup.areas[has_area])
 
 
 @pytest.mark.parametrize("reversed_share", [0, 0.5, 1])

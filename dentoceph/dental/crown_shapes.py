@@ -28,7 +28,8 @@ def crown_pictures(surface: Surface, centres: np.ndarray, crowns: Sequence[np.nd
     for index, cells in enumerate(crowns):
         owners[cells] = index
     faces = surface.faces_near(centres[owners[:-1] >= 0], 0.6)
-    visible = _seen_from_above(sample(surface, 0.6 * PIXEL_MM, faces).blend(surface.vertices))
+    points = [samples.blend(surface.vertices) for samples in sample(surface, 0.6 * PIXEL_MM, faces)]
+    visible = _seen_from_above(torch.cat(points, dim=1))
     seen = owners[Grid(columns(centres, surface.device), REACH_MM).nearest(visible).cpu().numpy()]
     tops = visible.cpu().numpy().T
     pictures = np.full((len(crowns), PIXELS, PIXELS), np.nan, np.float32)

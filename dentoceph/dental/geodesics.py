@@ -1,6 +1,7 @@
 """Shortest paths between nearby cells, from all cells at once, in torch."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,6 +16,20 @@ _FULL = 2**29 + 1
 this odd number, so what a path has left of it is never zero, which stands for no path."""
 
 
+class _Layout(NamedTuple):
+    """A table of paths in which each source's row holds only the hundred or so cells that may be in its reach.
+
+    The cells are cut into strips of x. Each strip is listed with its two neighbours in order of y, and a row is a run
+    of that list. A path is at `bases[source] + ranks[phases[source], cell]`.
+    """
+
+    bases: Tensor  # (N,)
+    ends: Tensor  # (N,) of the rows
+    phases: Tensor  # (N,) the strip's number modulo three
+    ranks: Tensor  # (3, N) each cell's place in its three lists
+    cells: Tensor  # (3N,) the lists, end to end
+
+
 def geodesic_balls(
     centres: Tensor, normals: Tensor, link_mm: float, radii_mm: Sequence[float]
 ) -> list[tuple[Tensor, Tensor]]:
@@ -23,26 +38,31 @@ def geodesic_balls(
     A radius gets (N,) the count of each cell's members, itself among them, and those members listed in turn.
     """
     reach_mm = max(link_mm, *radii_mm)
-    x, order = centres[0].sort(stable=True)
-    ranks = order.argsort()
-    # No path is longer in x than the reach, so a cell's row of the table holds only the cells of that slab.
-    first, last = (pick(torch.searchsorted(x, x + side * reach_mm), ranks) for side in (-1.001, 1.001))
-    ends = (last - first).cumsum(0)
-    bases = ends - last
-    table = torch.zeros(int(ends[-1]), dtype=torch.int32, device=x.device).index_fill_(0, bases + ranks, _FULL)
+    layout = _layout(centres, reach_mm)
     tails, heads, lengths_mm = _links(centres, normals, link_mm)
-    _spread(table, bases, ranks, tails, heads, 2 * (lengths_mm * (_FULL / 2 / reach_mm)).round_().int())
-
+    table = _shortest_paths(layout, tails, heads, 2 * (lengths_mm * (_FULL / 2 / reach_mm)).round_().int())
     entries = where_true(table)
-    left, ends = pick(table, entries), torch.searchsorted(entries, ends)
+    left, ends = pick(table, entries), torch.searchsorted(entries, layout.ends)
     counts = ends.diff(prepend=ends.new_zeros(1))
-    members = pick(order.int(), entries.sub_(pick(bases, torch.repeat_interleave(counts))))
+    members = pick(layout.cells, entries.sub_(pick(layout.bases, torch.repeat_interleave(counts))))
     balls = {reach_mm: (counts, members)}
     for radius_mm in sorted({*radii_mm} - {reach_mm}, reverse=True):
         kept = where_true(left >= round(_FULL * (1 - radius_mm / reach_mm)))
         left, members, ends = pick(left, kept), pick(members, kept), torch.searchsorted(kept, ends)
         balls[radius_mm] = ends.diff(prepend=ends.new_zeros(1)), members
     return [balls[radius_mm] for radius_mm in radii_mm]
+
+
+def _layout(centres: Tensor, reach_mm: float) -> _Layout:
+    steps = 32  # in one reach
+    x, y = ((centres[:2] - centres[:2].amin(dim=1, keepdim=True)) * (steps / reach_mm / 1.001)).long()
+    strips, length = x // steps + 1, y.max() + 2 * steps
+    lists = strips + (torch.arange(3, device=x.device)[:, None] - strips + 1) % 3 - 1
+    keys, order = (lists * length + y).flatten().sort(stable=True)
+    ranks = torch.empty_like(order).scatter_(0, order, torch.arange(len(order), device=x.device))
+    first, last = torch.searchsorted(keys, strips * length + y + y.new_tensor([[-steps], [steps + 1]]))
+    ends = (last - first).cumsum(0)
+    return _Layout(ends - last, ends, strips % 3, ranks.view(3, -1), (order % len(x)).int())
 
 
 def _links(centres: Tensor, normals: Tensor, link_mm: float) -> tuple[Tensor, Tensor, Tensor]:
@@ -52,36 +72,43 @@ def _links(centres: Tensor, normals: Tensor, link_mm: float) -> tuple[Tensor, Te
     return pick(tails, kept), pick(heads, kept), pick(squares, kept).sqrt_()
 
 
-def _spread(table: Tensor, bases: Tensor, ranks: Tensor, tails: Tensor, heads: Tensor, lengths: Tensor) -> None:
-    """Enter at `bases[source] + ranks[cell]` what the shortest path to each cell has left of the reach.
+def _shortest_paths(layout: _Layout, tails: Tensor, heads: Tensor, lengths: Tensor) -> Tensor:
+    """Fill the table with what the shortest path from each source to each cell has left of the reach.
 
     Paths grow by a link a round. Any two links of a shortest path are one themselves, so after the second round
     a path tries only the two or three links that continue its last one in that way.
     """
-    rows, targets, left = pick(bases, tails), pick(ranks, heads), _FULL - lengths
-    table.scatter_(0, rows + targets, left)
+    table = lengths.new_zeros(int(layout.ends[-1]))
+    table.index_fill_(0, layout.bases + layout.ranks.gather(0, layout.phases[None])[0], _FULL)
+    # Links are numbered once for each phase, and a path keeps to the numbers of its source's.
+    targets, steps = pick(layout.ranks, heads).flatten(), lengths.repeat(3)
+    rows, shifts, left = pick(layout.bases, tails), pick(layout.phases * len(tails), tails), _FULL - lengths
+    table.scatter_(0, rows + pick(targets, shifts + torch.arange(len(tails), device=tails.device)), left)
 
     def grown(paths: Tensor, links: Tensor) -> tuple[Tensor, Tensor]:
         places = pick(rows, paths).add_(pick(targets, links)).clamp_(0, len(table) - 1)  # beyond reach, left < 0
-        return places, pick(left, paths).sub_(pick(lengths, links))
+        return places, pick(left, paths).sub_(pick(steps, links))
 
-    degrees = torch.bincount(tails, minlength=len(bases))
-    paths, links = runs(pick(degrees.cumsum(0) - degrees, heads), pick(degrees, heads))
+    degrees = torch.bincount(tails, minlength=len(layout.bases))
+    paths, links = runs(pick(degrees.cumsum(0) - degrees, heads) + shifts, pick(degrees, heads))
     places, after = grown(paths, links)
     best = where_true(pick(table.scatter_reduce_(0, places, after, "amax"), places) == after)
-    paths, links, left = pick(paths, best), pick(links, best), pick(after, best)
-    rows, successors, counts = pick(rows, paths), links, torch.bincount(paths, minlength=len(tails))
+    paths, left = pick(paths, best), pick(after, best)
+    rows, shifts, counts = pick(rows, paths), pick(shifts, paths), torch.bincount(paths, minlength=len(tails))
+    successors = last = pick(links, best).sub_(shifts)
     starts = counts.cumsum(0) - counts
-    while len(links):
-        paths, chosen = runs(pick(starts, links), pick(counts, links))
-        links = pick(successors, chosen)
-        places, after = grown(paths, links)
+    while len(last):
+        paths, chosen = runs(pick(starts, last), pick(counts, last))
+        last = pick(successors, chosen)
+        places, after = grown(paths, pick(shifts, paths).add_(last))
         shorter = where_true(after > pick(table, places))
         places, after = pick(places, shorter), pick(after, shorter)
-        best = where_true(pick(table.scatter_reduce_(0, places, after, "amax"), places) == after)
-        places, after, best = pick(places, best), pick(after, best), pick(shorter, best)
-        # Of equally short paths, as on a regular mesh, only the one whose mark stays in the table goes on.
-        single = where_true(pick(table.scatter_(0, places, best.int()), places) == best)
-        table.scatter_(0, places, after)
-        best, left = pick(best, single), pick(after, single)
-        rows, links = pick(rows, pick(paths, best)), pick(links, best)
+        is_best = pick(table.scatter_reduce_(0, places, after, "amax"), places) == after
+        # Of equally short paths, as on a regular mesh, only the one with the greatest mark goes on.
+        marks = (shorter + _FULL + 1).int().mul_(is_best)
+        best = where_true(pick(table.scatter_reduce_(0, places, marks, "amax"), places) == marks)
+        left = pick(after, best)
+        table.scatter_(0, pick(places, best), left)
+        paths, last = (pick(x, pick(shorter, best)) for x in (paths, last))
+        rows, shifts = pick(rows, paths), pick(shifts, paths)
+    return table

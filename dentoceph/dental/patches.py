@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import torch
+from scipy.spatial import cKDTree
 
 from dentoceph.dental.config import NetworkConfig
 from dentoceph.dental.graph import CellGraph, build_graphs
-from dentoceph.dental.indexing import columns
 from dentoceph.dental.partitions import at_positive_x
 from dentoceph.dental.sampling import make_cells
 from dentoceph.dental.surface import Surface
@@ -50,8 +49,7 @@ def make_patches(
     centres = np.array(list(points.values()))
     radius_mm = config.spacing_mm * np.sqrt(config.cells / np.pi)
     cells = make_cells(surface, config.spacing_mm, surface.faces_near(centres, radius_mm))
-    distances = torch.cdist(columns(centres, surface.device).T, columns(cells.centres, surface.device).T)
-    nearest = distances.topk(min(config.cells, len(cells)), largest=False).indices.cpu().numpy()
+    nearest = cKDTree(cells.centres, balanced_tree=False).query(centres, min(config.cells, len(cells)))[1]
     graphs = build_graphs([cells[chosen] for chosen in nearest], config.spacing_mm, config.radii_mm, surface.device)
     patches = []
     for (landmark, centre), graph in zip(points.items(), graphs, strict=True):

@@ -10,9 +10,8 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
-from dentoceph.dental.indexing import columns
 from dentoceph.dental.networks.posenet import PoseNet, depth_pictures
-from dentoceph.dental.sampling import make_cells
+from dentoceph.dental.sampling import cell_centres
 from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import MIRROR, Mesh, unit
 
@@ -40,7 +39,7 @@ def find_pose(
 
     The network looks from all round, and then refines the likeliest views.
     """
-    points = columns(make_cells(surface.moved(start, principal), POINT_SPACING_MM).centres, surface.device)
+    points = cell_centres(surface.moved(start, principal), POINT_SPACING_MM).double()
     facing, guesses = _look(network, points, 0 * _DIRECTIONS, _axes(_DIRECTIONS, np.array([0.1, 0.3, 0.9])))
     origins, axes = _mean_frames(guesses[np.argsort(-facing)[:CANDIDATES], None])
     for _ in range(REFINEMENTS):

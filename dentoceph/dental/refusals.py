@@ -25,13 +25,13 @@ def check_count(triangles: int) -> None:
 
 
 def size_fault(mesh: Mesh) -> str | None:
-    """Why a mesh cannot be one jaw in millimetres, if its size shows that."""
+    """Say why a mesh cannot be one jaw in millimetres, if its size shows that."""
     if len(mesh.faces) == 0:
         return "The model has no surface: it holds no triangles with an area."
-    centre = np.average(mesh.centroids, axis=0, weights=mesh.areas)
-    squares = ((mesh.vertices - centre) ** 2).sum(axis=1)
-    radius = np.sqrt(np.average(squares[mesh.faces].mean(axis=1), weights=mesh.areas))
-    across = np.ptp(mesh.vertices, axis=0).max()
+    offsets = mesh.vertices - mesh.areas @ mesh.centroids / mesh.areas.sum()
+    squares = np.einsum("vd,vd->v", offsets, offsets)
+    radius = np.sqrt((mesh.areas @ squares.take(mesh.faces)).mean() / mesh.areas.sum())
+    across = max(map(np.ptp, mesh.vertices.T))
     if radius < RADIUS_MM[0]:
         unit = min(USUAL_JAW, key=lambda name: abs(np.log(across / USUAL_JAW[name])))
         return f"The model is {across:.3g} units across, too small for one jaw in millimetres: is it in {unit}?"

@@ -1,5 +1,6 @@
 """Samples a surface evenly, and gathers the samples into cells."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,11 @@ from dentoceph.geometry.cells import Cells
 SAMPLES_ACROSS_CELL = 3
 SLIVER_SHARE = 0.15
 """A cell with less than this share of a full cell's area is dropped."""
+FACES_AT_ONCE = 250_000
 R2_STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 """Multiples of these, modulo one, fill a square evenly at any count."""
+Fields = tuple[Tensor, Tensor, Tensor, Tensor]
+"""Those of `Cells`, with the cells along their last axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,37 +36,65 @@ class Samples:
         return blended
 
 
-def sample(surface: Surface, step_mm: float, faces: Tensor | None = None) -> Samples:
-    """Sample the listed faces (default: all) about `step_mm` apart or closer."""
-    areas, edges = (x if faces is None else pick(x, faces) for x in (surface.areas, surface.longest_edges))
+def sample(surface: Surface, step_mm: float, faces: Tensor | None = None) -> Iterator[Samples]:
+    """Sample the listed faces (default: all) about `step_mm` apart or closer. A large mesh is done in parts."""
+    listed = torch.arange(len(surface.areas), device=surface.device) if faces is None else faces
+    return (_sampled(surface, step_mm, part) for part in listed.split(FACES_AT_ONCE))
+
+
+def _sampled(surface: Surface, step_mm: float, faces: Tensor) -> Samples:
+    areas, edges = pick(surface.areas, faces), pick(surface.longest_edges, faces)
     counts = torch.maximum(areas / step_mm**2, edges / (2 * step_mm)).ceil_().clamp_(min=1).long()
     owners, ranks = runs(torch.zeros_like(counts), counts)
     u, v = (1 / 3 + R2_STEPS[:, None] * np.arange(int(counts.max()) if len(counts) else 0)) % 1
     u, v = np.where(u + v > 1, [1 - u, 1 - v], [u, v])
-    faces = owners if faces is None else pick(faces, owners)
+    faces = pick(faces, owners)
     weights = pick(areas.new_tensor(np.stack([1 - u - v, u, v])), ranks)
     return Samples(faces, pick(surface.faces, faces), weights, pick(areas / counts, owners))
 
 
 def sample_surface(surface: Surface, step_mm: float, faces: Tensor | None = None) -> Cells:
     """Give the samples themselves as cells, with smoothly varying normals."""
-    samples = sample(surface, step_mm, faces)
-    centres, normals = samples.blend(surface.vertices), unit(samples.blend(surface.vertex_normals))
-    return _fetched(centres, normals, samples.areas, samples.faces)
+    return _fetched(*_joined([_blended(surface, part) for part in sample(surface, step_mm, faces)]))
 
 
 def make_cells(surface: Surface, spacing_mm: float, faces: Tensor | None = None) -> Cells:
     """Make one cell for the listed faces' surface within each cube of side `spacing_mm`, in order of x."""
     samples = sample(surface, spacing_mm / SAMPLES_ACROSS_CELL, faces)
-    points = samples.blend(surface.vertices)
-    groups, count = cubes(points, spacing_mm)
-    areas = sum_by(groups, samples.areas[None], count)[0]
-    centres = (sum_by(groups, points * samples.areas, count) / areas.clamp(min=1e-12)).float()
-    normals = unit(sum_by(groups, unit(samples.blend(surface.vertex_normals)).mul_(samples.areas), count))
-    offsets = points.sub_(pick(centres.double(), groups))
-    owners = pick(samples.faces, least_by(groups, dot(offsets, offsets), count))
+    parts = [_gathered(spacing_mm, *_blended(surface, part)) for part in samples]
+    centres, normals, areas, owners = _gathered(spacing_mm, *_joined(parts)) if parts[1:] else parts[0]
     kept = where_true(areas > SLIVER_SHARE * spacing_mm**2)
-    return _fetched(*(pick(x, kept) for x in (centres, normals.float(), areas.float(), owners.int())))
+    return _fetched(*(pick(x, kept) for x in (centres.float(), unit(normals).float(), areas.float(), owners.int())))
+
+
+def cell_centres(surface: Surface, spacing_mm: float) -> Tensor:
+    """Give only the centres (3, N) of the cells that `make_cells` would make, in half its time."""
+    samples = sample(surface, spacing_mm / SAMPLES_ACROSS_CELL)
+    parts = [_means(spacing_mm, part.areas, part.blend(surface.vertices))[1:] for part in samples]
+    areas, centres = _means(spacing_mm, *_joined(parts))[1:] if parts[1:] else parts[0]
+    return pick(centres, where_true(areas > SLIVER_SHARE * spacing_mm**2)).float()
+
+
+def _blended(surface: Surface, samples: Samples) -> Fields:
+    return samples.blend(surface.vertices), unit(samples.blend(surface.vertex_normals)), samples.areas, samples.faces
+
+
+def _gathered(side_mm: float, points: Tensor, normals: Tensor, areas: Tensor, faces: Tensor) -> Fields:
+    """Give each cube's mean point and normal, its area, and the face of its most central point."""
+    groups, totals, centres, normals = _means(side_mm, areas, points, normals)
+    offsets = pick(centres, groups).sub_(points)
+    return centres, normals, totals, pick(faces, least_by(groups, dot(offsets, offsets), len(totals)))
+
+
+def _means(side_mm: float, areas: Tensor, *values: Tensor) -> list[Tensor]:
+    """Give each sample's cube, each cube's area, and its mean of each of the values (3, N), which start with points."""
+    groups, count = cubes(values[0], side_mm)
+    totals = sum_by(groups, areas[None], count)[0]
+    return [groups, totals, *(sum_by(groups, x * areas, count) / totals.clamp(min=1e-12) for x in values)]
+
+
+def _joined(parts: Sequence[Sequence[Tensor]]) -> list[Tensor]:
+    return [torch.cat(field, dim=-1) for field in zip(*parts, strict=True)]
 
 
 def _fetched(*fields: Tensor) -> Cells:

@@ -49,22 +49,27 @@ def _of_volume(volume: Volume) -> tuple[str, np.ndarray]:
 
 def _of_mesh(mesh: "Mesh") -> tuple[str, np.ndarray]:
     """Hash moments of the faces' whitened centres: averages that outlast the rounding of a file's coordinates."""
-    a, b, c = mesh.without_broken_faces().corners
-    is_triangle = (a != b).any(axis=0) & (b != c).any(axis=0) & (c != a).any(axis=0)  # STL readers drop the others
-    centres = ((a + b + c) / 3)[:, is_triangle]
+    blocks = (_centres(*corners) for _, corners in mesh.without_broken_faces().corner_blocks())
+    centres = np.hstack([np.empty((3, 0)), *blocks])
     if centres.shape[1] < len(_TETRAHEDRON):
         return _digest("m"), _TETRAHEDRON
-    variances, axes = np.linalg.eigh(np.cov(centres))
-    whitened = (axes / np.sqrt(variances.clip(1e-6))).T @ (centres - centres.mean(axis=1, keepdims=True))
+    offsets = centres - centres.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(offsets @ offsets.T / (offsets.shape[1] - 1))
+    whitened = (axes / np.sqrt(variances.clip(1e-6))).T @ offsets
     squares = np.einsum("df,df->f", whitened, whitened)
     moments = np.sqrt(squares).mean(), np.log1p(squares).mean(), np.log1p(np.square(squares).mean())
     chosen = [_farthest(whitened)]
-    rest = whitened - whitened[:, chosen]
+    rest = np.subtract(whitened, whitened[:, chosen], out=whitened)
     for _ in range(3):  # the farthest from that point, then from their line, then from their plane
         chosen.append(_farthest(rest))
         way = rest[:, chosen[-1]] / max(float(np.linalg.norm(rest[:, chosen[-1]])), 1e-12)
-        rest = rest - np.outer(way, way @ rest)
+        rest -= np.outer(way, way @ rest)
     return _digest("m", np.array(len(squares)), np.round(np.multiply(moments, 1e4))), centres[:, chosen].T
+
+
+def _centres(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
+    """Give the centres (3, n) of the faces whose three corners differ. STL readers drop the others."""
+    return ((a + b + c) / 3).compress((a != b).any(axis=0) & (b != c).any(axis=0) & (c != a).any(axis=0), axis=1)
 
 
 def _farthest(vectors: np.ndarray) -> int:

@@ -1,5 +1,6 @@
 """A triangle mesh in millimetres, and the few operations that the detector needs of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,8 @@ from dentoceph.errors import DentoCephError
 MOST_FACES = 5_000_000
 NOWHERE_MM = 1e12
 """Some programs mark a missing vertex with a huge coordinate, as others do with NaN."""
+_FACES_AT_ONCE = 8192
+"""Their corners fit the processor's cache."""
 MIRROR = np.diag([-1.0, 1.0, 1.0])
 
 
@@ -80,30 +83,40 @@ class Mesh:
         polydata.SetPolys(cells)
         return polydata
 
-    @cached_property
-    def corners(self) -> np.ndarray:
-        """(3 corners, 3 coordinates, F). Numpy is several times faster along the faces than along rows of three."""
-        return np.ascontiguousarray(self.vertices.T).take(self.faces.T, axis=1).swapaxes(0, 1)
+    def corner_blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Give runs of faces with their corners: (3 corners, 3 coordinates, n), as numpy is fastest along the faces."""
+        vertices = np.ascontiguousarray(self.vertices)
+        for start in range(0, len(self.faces), _FACES_AT_ONCE):
+            run = slice(start, start + _FACES_AT_ONCE)
+            yield run, np.ascontiguousarray(vertices.take(self.faces[run].T, axis=0).swapaxes(1, 2))
 
     @cached_property
+    def _measures(self) -> np.ndarray:
+        """(8, F) the rows of `area_vectors`, `centroids`, `areas` and `longest_edges`."""
+        measures = np.empty((8, len(self.faces)))
+        for run, (a, b, c) in self.corner_blocks():
+            (x, y, z), (u, v, w), _ = edges = b - a, c - a, c - b
+            measures[:3, run] = (y * w - z * v) / 2, (z * u - x * w) / 2, (x * v - y * u) / 2
+            measures[3:6, run] = (a + b + c) / 3
+            measures[6:, run] = lengths(measures[:3, run].T), np.max([lengths(edge.T) for edge in edges], axis=0)
+        return measures
+
+    @property
     def area_vectors(self) -> np.ndarray:
         """(F, 3) normals, each as long as its face's area."""
-        a, b, c = self.corners
-        (x, y, z), (u, v, w) = b - a, c - a
-        return (np.stack([y * w - z * v, z * u - x * w, x * v - y * u]) / 2).T
+        return self._measures[:3].T
 
-    @cached_property
-    def areas(self) -> np.ndarray:
-        return lengths(self.area_vectors)
-
-    @cached_property
-    def longest_edges(self) -> np.ndarray:
-        a, b, c = self.corners
-        return np.maximum.reduce([lengths(edge.T) for edge in (b - a, c - b, a - c)])
-
-    @cached_property
+    @property
     def centroids(self) -> np.ndarray:
-        return self.corners.mean(axis=0).T
+        return self._measures[3:6].T
+
+    @property
+    def areas(self) -> np.ndarray:
+        return self._measures[6]
+
+    @property
+    def longest_edges(self) -> np.ndarray:
+        return self._measures[7]
 
     @cached_property
     def vertex_normals(self) -> np.ndarray:
@@ -133,15 +146,19 @@ class Mesh:
 
     def without_broken_faces(self) -> "Mesh":
         """Drop the faces at a vertex that is no number."""
-        is_sound = np.abs(self.vertices) < NOWHERE_MM
-        return self if is_sound.all() else self.keep_faces(is_sound.all(axis=1)[self.faces].all(axis=1))
+        if self.vertices.min(initial=0) > -NOWHERE_MM and self.vertices.max(initial=0) < NOWHERE_MM:
+            return self
+        return self.keep_faces((np.abs(self.vertices) < NOWHERE_MM).all(axis=1)[self.faces].all(axis=1))
 
     def keep_faces(self, keep: np.ndarray | slice) -> "Mesh":
         """Keep the chosen faces, without the vertices that they do not use."""
-        faces = self.faces[keep]
-        used = np.zeros(len(self.vertices), bool)
+        chosen = np.arange(len(self.faces))[keep]
+        faces, used = self.faces.take(chosen, axis=0), np.zeros(len(self.vertices), bool)
         used[faces] = True
-        return Mesh(self.vertices.compress(used, axis=0), (np.cumsum(used) - 1).take(faces))
+        kept = Mesh(self.vertices.compress(used, axis=0), (np.cumsum(used) - 1).take(faces))
+        if "_measures" in vars(self):
+            vars(kept)["_measures"] = self._measures.take(chosen, axis=1)
+        return kept
 
     def gaps_mm(self, points: np.ndarray) -> np.ndarray:
         """Measure (N,) how far the points (N, 3) lie from the surface."""

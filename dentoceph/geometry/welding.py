@@ -4,20 +4,22 @@ import numpy as np
 
 from dentoceph.geometry.mesh import Mesh
 
+_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power, 2**64) for power in range(1, 7)], np.uint64)
 
-def _first_of_equal_rows(rows: np.ndarray) -> np.ndarray:
-    """(N,) for each row of three 64-bit values, the index of the first that equals it. A hash sorts fastest."""
-    hashes = np.zeros(len(rows), np.uint64)
-    for column in rows.view(np.uint64).T:
-        hashes ^= column
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-    order = np.argsort(hashes)
-    ordered = rows.take(order, axis=0)
-    first, second, third = (ordered[1:] != ordered[:-1]).T
-    starts = np.r_[True, first | second | third]
-    firsts = np.empty(len(rows), np.int64)
-    firsts[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
+
+def _first_of_equal_rows(rows: np.ndarray, multipliers: np.ndarray = _MULTIPLIERS) -> np.ndarray:
+    """Give (N,), for each row of three 64-bit values, the index of the first that equals it.
+
+    Each slot of a hash table keeps its first row, and the few rows that differ from theirs try another hash.
+    """
+    bits = len(rows).bit_length()
+    slots = (np.einsum("nk,k->n", rows.view(np.uint32), multipliers) >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(2**bits, np.int32)
+    table[slots[::-1]] = np.arange(len(rows) - 1, -1, -1, dtype=np.int32)
+    firsts = table.take(slots).astype(np.int64)
+    x, y, z = (rows.take(firsts, axis=0) != rows).T
+    if len(rest := np.flatnonzero(x | y | z)):
+        firsts[rest] = rest.take(_first_of_equal_rows(rows.take(rest, axis=0), multipliers * _MULTIPLIERS))
     return firsts
 
 
@@ -27,8 +29,8 @@ def welded(mesh: Mesh) -> Mesh:
     if len(mesh.faces) == 0:
         return mesh
     vertices = np.add(mesh.vertices, 0.0, dtype=np.float64, order="C")  # which also turns -0.0 into 0.0
-    mesh = Mesh(vertices, _first_of_equal_rows(vertices)[mesh.faces]).keep_faces(slice(None))
-    corners = mesh.faces.T.copy()
-    unordered = np.stack([corners.min(axis=0), corners.max(axis=0), corners.sum(axis=0)], axis=1)
+    mesh = Mesh(vertices, _first_of_equal_rows(vertices).take(mesh.faces)).keep_faces(slice(None))
+    a, b, c = mesh.faces.T
+    unordered = np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c), a + b + c], axis=1)
     is_kept = (_first_of_equal_rows(unordered) == np.arange(len(unordered))) & (mesh.areas > 0)
     return mesh if is_kept.all() else mesh.keep_faces(is_kept)

@@ -99,4 +99,5 @@ class DLLNet(nn.Module):
 
 def _squared_distances(first: Tensor, second: Tensor) -> Tensor:
     """(B, K, n) from (B, K, 3) and (B, n, 3)."""
-    return (first[..., None] - second.mT[:, None]).square().sum(dim=2)
+    x, y, z = (first[..., axis, None] - second[:, None, :, axis].contiguous() for axis in range(3))
+    return (x * x).addcmul_(y, y).addcmul_(z, z)
