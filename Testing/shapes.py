@@ -3,7 +3,7 @@
 import numpy as np
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
-from dentoceph.dental.cleaning import facing_outwards, wound_alike
+from dentoceph.dental.cleaning import facing_outwards
 from dentoceph.dental.surface import Surface
 from dentoceph.geometry.mesh import Mesh
 
@@ -31,5 +31,4 @@ def joined(first, second):
 
 
 def mended_winding(mesh):
-    mesh = wound_alike(mesh)
-    return facing_outwards(Surface.of(mesh), mesh.pieces).mesh
+    return facing_outwards(Surface.of(mesh), mesh).mesh

@@ -16,25 +16,29 @@ _SAMPLED_MM2 = PIXEL_MM**2 / 12
 """Of smaller faces, one in each such area is drawn."""
 
 
-def wound_alike(mesh: Mesh) -> Mesh:
-    """Make neighbouring faces run along their common edge in opposite directions, as they mostly do already."""
-    edges = np.sort((mesh.faces << 32) + mesh.faces[:, [1, 2, 0]], axis=None)
-    if (edges[1:] != edges[:-1]).all():
-        return mesh
+def _wound_against_neighbours(mesh: Mesh) -> np.ndarray:
+    """Mark the faces (F,) to reverse, so that any two that alone share an edge run along it in opposite directions."""
+    edges = np.sort((mesh.faces << 32) + np.roll(mesh.faces, -1, axis=1), axis=None)
+    repeated = edges[1:][edges[1:] == edges[:-1]]
+    both_ways = np.stack([repeated, (repeated % 2**32 << 32) + (repeated >> 32)])
+    if ((edges.searchsorted(both_ways, "right") - edges.searchsorted(both_ways)).sum(axis=0) > 2).all():
+        return np.zeros(len(mesh.faces), bool)
     orient = vtkOrientPolyData()
     orient.SetInputData(mesh.to_polydata())
     orient.ConsistencyOn()
     orient.NonManifoldTraversalOff()
     orient.Update()
-    return Mesh.from_polydata(orient.GetOutput())
+    return Mesh.from_polydata(orient.GetOutput()).faces[:, 0] != mesh.faces[:, 0]
 
 
-def facing_outwards(surface: Surface, pieces: np.ndarray) -> Surface:
+def facing_outwards(surface: Surface, mesh: Mesh) -> Surface:
     """Wind each piece of a surface in the arch frame so that what is seen of it from above faces up.
 
-    `pieces` (F,) numbers the faces' pieces, within each of which they are wound alike.
+    `mesh` is the same surface in any pose.
     """
-    count, numbers = int(pieces.max()) + 1, columns(pieces, surface.device, torch.int64)
+    if (is_against := _wound_against_neighbours(mesh)).any():
+        surface = surface.reversed_at(columns(is_against, surface.device, torch.bool))
+    count, numbers = int(mesh.pieces.max()) + 1, columns(mesh.pieces, surface.device, torch.int64)
     shares = (surface.areas.cumsum(0) / _SAMPLED_MM2).long()
     parts = [*sample(surface, PIXEL_MM / 2, where_true(shares.diff(prepend=shares[:1] - 1)))]
     faces, places = torch.cat([x.faces for x in parts]), torch.cat([x.blend(surface.vertices) for x in parts], dim=1)

@@ -16,7 +16,7 @@ from dentoceph.dental.refusals import NO_TEETH, check_count, size_fault
 from dentoceph.dental.segmentation import REACH_MM
 from dentoceph.errors import DentoCephError
 from dentoceph.geometry.mesh import Mesh, lengths
-from dentoceph.geometry.pieces import LEAST_JAW_MM2, jaw_splits, large_pieces
+from dentoceph.geometry.pieces import LEAST_JAW_MM2, jaw_splits, large_parts
 from dentoceph.geometry.welding import welded
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.landmark_set import COVERAGE
@@ -95,8 +95,7 @@ class _Search:
         """Drop the debris, but examine large and far pieces first, which may be a second jaw."""
         if len(mesh.faces) == 0:
             return mesh
-        large = large_pieces(mesh)
-        toothed = self._parts_of_one_jaw([mesh.keep_faces(mesh.pieces == x) for x in large]) if large[1:] else []
+        toothed = self._parts_of_one_jaw([without_debris(part, part) for part in large_parts(mesh)])
         kept = without_debris(mesh, toothed[0] if toothed else mesh)
         if len(kept.faces) and mesh.areas.sum() - kept.areas.sum() > LEAST_JAW_MM2:
             is_far = lengths(mesh.centroids - np.median(kept.vertices, axis=0)) > 2 * REACH_MM

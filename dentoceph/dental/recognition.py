@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dentoceph.dental.cleaning import facing_outwards, wound_alike
+from dentoceph.dental.cleaning import facing_outwards
 from dentoceph.dental.crown_shapes import classify_crowns, crown_pictures
 from dentoceph.dental.crowns import Crowns, find_crowns
 from dentoceph.dental.detection import NamedTooth
@@ -49,9 +49,7 @@ def recognise(networks: Networks, mesh: Mesh) -> Arch | None:
     config, device = networks.preset.teeth, networks.pose.head.weight.device
     surface = Surface.of(mesh, device)
     origin, axes = find_pose(networks.pose, surface, *principal_frame(mesh))
-    if (wound := wound_alike(mesh)) is not mesh:
-        surface = Surface.of(wound, device)
-    surface = facing_outwards(surface.moved(origin, axes), wound.pieces)
+    surface = facing_outwards(surface.moved(origin, axes), mesh)
     cells = make_cells(surface, config.spacing_mm)
     if len(arch_cells(cells)) < LEAST_CELLS:
         return None

@@ -16,10 +16,19 @@ _NEIGHBOURS_MM, _SHAPE_WEIGHT = 6.0, 4.0
 _MOST_SAMPLES = 50_000
 
 
-def large_pieces(mesh: Mesh) -> list[int]:
+def _large_pieces(mesh: Mesh) -> list[int]:
     """List the few pieces that are large enough to be a jaw, the largest first."""
     areas = np.bincount(mesh.pieces, mesh.areas)
     return [int(piece) for piece in np.argsort(-areas)[:MOST_LARGE_PIECES] if areas[piece] > LEAST_JAW_MM2]
+
+
+def large_parts(mesh: Mesh) -> list[Mesh]:
+    """Give the large pieces, if there are several. Two that leave only scraps share those as in `jaw_splits`."""
+    large = _large_pieces(mesh)
+    if len(large) == 2 and mesh.areas[~np.isin(mesh.pieces, large)].sum() < LEAST_CROWN_MM2 * CROWN_COUNTS[0]:
+        is_first = _grown(mesh, *np.c_[large])
+        return [mesh.keep_faces(is_first), mesh.keep_faces(~is_first)]
+    return [mesh.keep_faces(mesh.pieces == piece) for piece in large] if large[1:] else []
 
 
 def jaw_splits(mesh: Mesh) -> Iterator[list[Mesh]]:
@@ -46,7 +55,7 @@ def split_by_points(mesh: Mesh, first: np.ndarray, second: np.ndarray) -> list[M
 
 def _seeds(mesh: Mesh) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Give pairs of lists of pieces: two whole jaws or gums, then two rows of crowns, then a jaw and a row."""
-    areas, large = np.bincount(mesh.pieces, mesh.areas), large_pieces(mesh)
+    areas, large = np.bincount(mesh.pieces, mesh.areas), _large_pieces(mesh)
     whole = [piece for piece in large if areas[piece] > _LARGEST_TOOTH_MM2 or areas[piece] > 0.15 * areas.sum()]
     for first, second in combinations(whole, 2):
         yield np.array([first]), np.array([second])
@@ -96,8 +105,8 @@ def _grown(mesh: Mesh, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Mark the faces (F,) of the `first` pieces, and of each other piece that lies nearer to them than to `second`."""
     is_first, is_second = np.isin(mesh.pieces, first), np.isin(mesh.pieces, second)
     if (is_free := ~(is_first | is_second)).any():
-        seeds = (mesh.centroids[side][:: side.sum() // _MOST_SAMPLES + 1] for side in (is_first, is_second))
-        to_first, to_second = (cKDTree(seed).query(mesh.centroids[is_free])[0] for seed in seeds)
+        seeds = (mesh.centroids[x[:: len(x) // _MOST_SAMPLES + 1]] for x in map(np.flatnonzero, (is_first, is_second)))
+        to_first, to_second = (cKDTree(x, balanced_tree=False).query(mesh.centroids[is_free])[0] for x in seeds)
         pieces = mesh.pieces[is_free]
         is_first[is_free] = np.bincount(pieces, (to_first - to_second) * mesh.areas[is_free])[pieces] < 0
     return is_first
