@@ -11,9 +11,9 @@ from dentoceph.geometry.transforms import Point, as_point
 from dentoceph.landmarks.dental import Jaw, successor
 from dentoceph.landmarks.table import JAW, Definition
 
-_IN_PLANE = {(1, "O"), (2, "O"), (6, "MB"), (6, "DB")}
+_IN_PLANE = (1, "O"), (2, "O"), (6, "MB"), (6, "DB")
 """By a tooth's place and the suffix. Canines and premolars often stand high or low, and second molars curve away."""
-_EDGES_AND_BUCCAL_CUSPS = {*_IN_PLANE, (3, "O"), (4, "B"), (5, "B"), (7, "MB"), (7, "DB")}
+_EDGES_AND_BUCCAL_CUSPS = *_IN_PLANE, (3, "O"), (4, "B"), (5, "B"), (7, "MB"), (7, "DB")
 _UPSIDE_DOWN_MM = 0.5
 
 
@@ -34,7 +34,8 @@ def _typical_contacts(fdi: int) -> np.ndarray:
     return np.array([JAW.by_tooth[successor(fdi), end].typical_lps for end in "MD"])
 
 
-def _chosen(jaw: Jaw, wanted: set[tuple[int, str]]) -> list[Definition]:
+@cache
+def _chosen(jaw: Jaw, wanted: tuple[tuple[int, str], ...]) -> list[Definition]:
     return [row for row in map(JAW.__getitem__, typical_arch(jaw)) if (row.fdi % 10, row.suffix) in wanted]
 
 
@@ -54,7 +55,7 @@ def occlusal_axes(cloud: Cloud, jaw: Jaw) -> np.ndarray:
     """
     layout = typical_arch(jaw)
     if (rough := rough_frame(cloud.plausible, layout)) is None:
-        if lacking := cloud.unusable(row.label for row in _chosen(jaw, {(1, "O"), (6, "MB")})):
+        if lacking := cloud.unusable(row.label for row in _chosen(jaw, ((1, "O"), (6, "MB")))):
             raise Withheld(cloud.lack_of(lacking, " for the occlusal plane"))
         raise Withheld("The points lie too close to one line to give an occlusal plane.")
     choices = ([row.label for row in _chosen(jaw, wanted)] for wanted in (_IN_PLANE, _EDGES_AND_BUCCAL_CUSPS))

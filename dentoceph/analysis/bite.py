@@ -29,10 +29,8 @@ Scanners' own bites often overlap by up to a millimetre, so touching alone does 
 _GRID_MM, _AROUND_MM, _REACH_MM = 0.7, 4.0, 5.0
 
 
-def bite_occlusion(cloud: Cloud, surfaces: "Mapping[Jaw, Mesh]", is_stated: bool) -> Occlusion:
-    """Judge the bite by the points, and then by the jaws' surfaces if both are at hand."""
-    if reason := _out_of_bite(cloud):
-        return Occlusion(apart=reason)
+def contact_occlusion(cloud: Cloud, surfaces: "Mapping[Jaw, Mesh]", is_stated: bool) -> Occlusion:
+    """Judge the bite by the jaws' surfaces, if both are at hand. The points only tell where the teeth are."""
     if len(surfaces) < len(JAWS):
         return Occlusion.unproven("Without both scans, the points cannot show that the teeth touch.", is_stated)
     gaps_mm, is_left = _gaps_between_surfaces_mm(cloud, surfaces)
@@ -48,7 +46,8 @@ def bite_occlusion(cloud: Cloud, surfaces: "Mapping[Jaw, Mesh]", is_stated: bool
     return Occlusion()
 
 
-def _out_of_bite(cloud: Cloud) -> str:
+def out_of_bite(cloud: Cloud) -> str:
+    """Say how the points show that the jaws are not in bite, or nothing."""
     upper, lower = (rough_frame(cloud.plausible, typical_arch(jaw)) for jaw in JAWS)
     if upper is None or lower is None:
         return cloud.objections(cloud.labels) or "Needs more points of both jaws to find their bite."
@@ -79,13 +78,14 @@ def _points(cloud: Cloud, jaw: Jaw, *features: str, first_place: int = 1) -> np.
 
 
 def _gaps_between_surfaces_mm(cloud: Cloud, surfaces: "Mapping[Jaw, Mesh]") -> tuple[np.ndarray, np.ndarray]:
-    """On a grid over the lower teeth: the upper surface's height above them, and whether the place is on the left."""
+    """Give, on a grid over the lower teeth, the upper surface's height above them and which places are on the left."""
     axes = occlusal_axes(cloud, "lower")[0]
     tops = _points(cloud, "lower", "cusp", "fossa", "contact") @ axes.T
     low, high = tops.min(axis=0) - _AROUND_MM, tops.max(axis=0) + _AROUND_MM
     grid = np.mgrid[low[0] : high[0] : _GRID_MM, low[1] : high[1] : _GRID_MM].reshape(2, -1).T
-    aside_mm, nearest = cKDTree(tops[:, :UP]).query(grid)
-    starts = np.column_stack([grid, tops[nearest, UP] + _REACH_MM])[aside_mm < _AROUND_MM] @ axes
+    aside_mm, nearest = cKDTree(tops[:, :UP]).query(grid, distance_upper_bound=_AROUND_MM)
+    is_near = aside_mm < _AROUND_MM
+    starts = np.column_stack([grid[is_near], tops[nearest[is_near], UP] + _REACH_MM]) @ axes
     on_lower = surfaces["lower"].first_hits(starts, -2 * _REACH_MM * axes[UP])
     on_lower = on_lower[np.isfinite(on_lower[:, 0])]
     on_upper = surfaces["upper"].first_hits(on_lower - _REACH_MM * axes[UP], 2 * _REACH_MM * axes[UP])

@@ -15,6 +15,7 @@ NUDGE_MM = 1e-5
 _FARTHEST_MM = 1e6
 """Beyond this, rounding begins to swallow a nudge."""
 _ROUNDING_MM = 0.01
+_NO_TURN = np.eye(3)
 
 
 def check_measurable(landmarks: LandmarkSet) -> None:
@@ -36,16 +37,20 @@ def covariances(
     placed = [point for point in landmarks if point.position_lps is not None]
     stated = {point.label: point.uncertainty_mm for point in placed if point.uncertainty_mm and not _is_checked(point)}
     are_own = any(radius < examiner_radius_mm(table.get(label)) - _ROUNDING_MM for label, radius in stated.items())
-    result = np.empty((len(placed), 3, 3))
-    for covariance, point in zip(result, placed, strict=True):
+    owns_mm, examiners_mm = [], []
+    for point in placed:
         row, own_mm = table.get(point.label), stated.get(point.label, placement_mm)
         if not (are_own and point.label in stated):
             own_mm = without_examiners(own_mm, row)
-        variances = np.square((row and row.examiner_sd_mm) or (0, 0, 0)) * (1 if point.label in stated else 2)
-        if (frame := axes.get(point.label)) is None:
-            frame, variances = np.eye(3), variances.mean()
-        covariance[:] = (frame.T * (variances + (min(own_mm, _FARTHEST_MM) / radius_mm((1, 1, 1))) ** 2)) @ frame
-    return result
+        owns_mm.append(min(own_mm, _FARTHEST_MM))
+        examiners_mm.append((row and row.examiner_sd_mm) or (0, 0, 0))
+    variances = np.square(examiners_mm).reshape(-1, 3)
+    variances = variances * np.array([1 if point.label in stated else 2 for point in placed])[:, None]
+    has_axes = np.array([point.label in axes for point in placed], bool)[:, None]
+    variances = np.where(has_axes, variances, variances.mean(axis=1, keepdims=True))
+    variances += np.square(np.divide(owns_mm, radius_mm((1, 1, 1))))[:, None]
+    frames = np.reshape([axes.get(point.label, _NO_TURN) for point in placed], (-1, 3, 3))
+    return (frames.swapaxes(1, 2) * variances[:, None]) @ frames
 
 
 def _is_checked(point: Landmark) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from dentoceph.analysis.cloud import Cloud
 
@@ -31,6 +30,12 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / length(vectors)[..., None]
 
 
+def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Give what `np.cross` does for arrays of one shape, in a third of its time and with the long axis innermost."""
+    (x, y, z), (u, v, w) = first.T, second.T
+    return np.array([y * w - z * v, z * u - x * w, x * v - y * u]).T
+
+
 def flattened(vectors: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """Take away the part along a unit normal."""
     return vectors - dot(vectors, normal)[..., None] * normal
@@ -51,10 +56,13 @@ def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     A fit to a few of a `Cloud`'s points need not be repeated for the nudges of all the others.
     """
-    differs = (values != values[0]).reshape(len(values), -1).any(axis=1)
-    back = np.cumsum(differs) * differs
-    differs[0] = True
-    return values[differs], back
+    rows, back = marked_rows((values != values[0]).reshape(len(values), -1).any(axis=1))
+    return values[rows], back
+
+
+def marked_rows(differs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the indices of the first row and of those that are marked as differing, and those that restore all rows."""
+    return np.append(0, differs.nonzero()), differs.cumsum() * differs
 
 
 def plane_normal(cloud: Cloud, labels: Sequence[str], towards: np.ndarray) -> np.ndarray:
@@ -76,9 +84,11 @@ def rough_frame(positions: Positions, typical: Positions) -> Frame | None:
     placed, model = np.array([positions[label] for label in labels]), np.array([typical[label] for label in labels])
     if not (span_a_plane(model) and span_a_plane(placed)):
         return None
-    axes = Rotation.align_vectors(model - model.mean(axis=0), placed - placed.mean(axis=0))[0].as_matrix()
+    left, _, right = np.linalg.svd((model - model.mean(axis=0)).T @ placed)  # Kabsch's method
+    axes = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
     return placed.mean(axis=0) - model.mean(axis=0) @ axes, axes
 
 
 def degrees_between(first_axes: np.ndarray, second_axes: np.ndarray) -> float:
-    return float(np.degrees(Rotation.from_matrix(first_axes @ second_axes.T).magnitude()))
+    """Give the angle of the turn from one set of axes (3, 3) to another."""
+    return float(np.degrees(np.arccos(np.clip((np.sum(first_axes * second_axes) - 1) / 2, -1, 1))))

@@ -46,17 +46,21 @@ class Measurements(Mapping[str, Result]):
         in_occlusion: bool | Collection[Kind] = False,
         patient: Patient | None = None,
         files: tuple[AnalysisFile, ...] = (),
+        earlier: "Measurements | None" = None,
     ) -> None:
         """Measure points whose scans, if any are given, already lie in their frame.
 
-        `in_occlusion` may name the kinds of scan that the user has stated it for.
+        `in_occlusion` may name the kinds of scan that the user has stated it for. While a point is dragged, `earlier`
+        are the measurements of the step before, which save time.
         """
         stated = in_occlusion if isinstance(in_occlusion, Collection) else points if in_occlusion else ()
         self.patient = patient or Patient()
         self.volume = next((scan for scan in scans if isinstance(scan, Volume)), None)
         meshes = [scan for scan in scans if not isinstance(scan, Volume)]
         self.head = HeadAnalysis(points["head"], planes, "head" in stated) if "head" in points else None
-        self.teeth = TeethAnalysis(points["jaw"], meshes, "jaw" in stated) if "jaw" in points else None
+        self.teeth: TeethAnalysis | None = None
+        if "jaw" in points:
+            self.teeth = TeethAnalysis(points["jaw"], meshes, "jaw" in stated, earlier.teeth if earlier else None)
         self.analyses: list[Analysis] = [analysis for analysis in (self.head, self.teeth) if analysis is not None]
         results = sorted((x for analysis in self.analyses for x in analysis.results), key=lambda x: x.measure.edition)
         self._names = {analysis: [x.measure.name for x in analysis.results] for analysis in self.analyses}

@@ -21,9 +21,11 @@ def jaw_surfaces(positions: Positions, meshes: Iterable["Mesh"]) -> dict[Jaw, "M
     points = {jaw: np.array(some) for jaw in JAWS if (some := [*_of_jaw(positions, jaw).values()])}
     found = []
     for mesh in meshes:
-        near = [jaw for jaw, places in points.items() if np.median(mesh.gaps_mm(places)) < ON_SURFACE_MM]
-        parts = _split(mesh, *points.values()) if near[1:] else [mesh] * len(near)
-        found += [(np.median(x.gaps_mm(points[jaw])), jaw, x) for jaw, x in zip(near, parts, strict=True) if x]
+        near = [(gap, jaw, mesh) for jaw in points if (gap := np.median(mesh.gaps_mm(points[jaw]))) < ON_SURFACE_MM]
+        if near[1:]:
+            parts = zip(points, _split(mesh, *points.values()), strict=True)
+            near = [(np.median(part.gaps_mm(points[jaw])), jaw, part) for jaw, part in parts if part]
+        found += near
     return {jaw: part for gap_mm, jaw, part in sorted(found, key=lambda x: -x[0]) if gap_mm < ON_SURFACE_MM}
 
 
@@ -35,14 +37,10 @@ def _split(mesh: "Mesh", upper: np.ndarray, lower: np.ndarray) -> list["Mesh | N
     return [*(split_by_points(mesh, upper, lower) or ((mesh, None) if is_upper else (None, mesh)))]
 
 
-def points_off_surfaces(positions: Positions, surfaces: dict[Jaw, "Mesh"]) -> dict[str, str]:
-    """Name the points that do not lie on their jaw, each with the sentence that says so."""
-    return {
-        label: f"{label} lies {gap_mm:.0f} mm off the {jaw} jaw's surface."
-        for jaw, mesh in surfaces.items()
-        for label, at in _of_jaw(positions, jaw).items()
-        if (gap_mm := mesh.gaps_mm(np.array([at]))[0]) > OFF_SURFACE_MM
-    }
+def points_off_surface(positions: Positions, jaw: Jaw, surface: "Mesh") -> dict[str, str]:
+    """Name those of a jaw's points that do not lie on it, each with the sentence that says so."""
+    gaps_mm = zip(positions, surface.gaps_mm(np.reshape([*positions.values()], (-1, 3))), strict=True)
+    return {x: f"{x} lies {gap:.0f} mm off the {jaw} jaw's surface." for x, gap in gaps_mm if gap > OFF_SURFACE_MM}
 
 
 def _of_jaw(positions: Positions, jaw: Jaw) -> Positions:

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dentoceph.analysis.arches import mirrored, occlusal_axes, tooth_axes
-from dentoceph.analysis.bite import bite_occlusion
+from dentoceph.analysis.bite import contact_occlusion, out_of_bite
 from dentoceph.analysis.casts.bolton import bolton_results
-from dentoceph.analysis.casts.crowns import crown_results
+from dentoceph.analysis.casts.crowns import by_quantity, crown_results
 from dentoceph.analysis.casts.dentition import Dentition
 from dentoceph.analysis.casts.overjet import BITE, crossbite_results, overjet, overjet_at_edges
 from dentoceph.analysis.casts.space import space_results
 from dentoceph.analysis.cloud import Cloud, check_measurable, covariances
 from dentoceph.analysis.definitions.analysis_file import bundled_rules
 from dentoceph.analysis.definitions.rule import Rule
-from dentoceph.analysis.geometry import LEFT, UP, along, dot, flattened, length, unit
+from dentoceph.analysis.geometry import LEFT, UP, along, cross, dot, flattened, length, unit
 from dentoceph.analysis.measure import CLASS, MM, Measure, Result, Withheld, both_sides, evaluate, sentences
 from dentoceph.analysis.occlusion import Occlusion
 from dentoceph.analysis.plausibility.jaw import implausible_jaw_points
-from dentoceph.analysis.surfaces import jaw_surfaces, points_off_surfaces
+from dentoceph.analysis.surfaces import jaw_surfaces, points_off_surface
 from dentoceph.landmarks.dental import JAWS, Jaw
-from dentoceph.landmarks.landmark_set import LandmarkSet
+from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet
 from dentoceph.landmarks.table import JAW, jaw_of
 
 if TYPE_CHECKING:
@@ -38,27 +38,61 @@ _SPEE_CUSPS = ("4B", "5B", "6MB", "6DB", "7MB")
 _INCISORS = ("UR1O", "UL1O", "LR1O", "LL1O")
 
 
-class TeethAnalysis:
-    """The results of one or both jaws. `meshes` are their scans, if these are at hand, in the points' frame."""
+class _CheckedJaw:
+    """One jaw's points, with those that anatomy speaks against and each one's tooth axes."""
 
-    def __init__(self, landmarks: LandmarkSet, meshes: Sequence["Mesh"] = (), in_occlusion: bool = False) -> None:
+    def __init__(self, jaw: Jaw, points: list[Landmark], surface: "Mesh | None") -> None:
+        self.points = points
+        positions = {point.label: point.position_lps for point in points if point.position_lps}
+        self.suspects = {} if surface is None else points_off_surface(positions, jaw, surface)
+        self.suspects |= implausible_jaw_points({x: at for x, at in positions.items() if x not in self.suspects}, jaw)
+        self.axes = tooth_axes({x: at for x, at in positions.items() if x not in self.suspects}, jaw)
+        self.crowns: list[Result] = []
+        """Its crowns' results, once they have been asked for."""
+
+
+class TeethAnalysis:
+    """The results of one or both jaws."""
+
+    def __init__(
+        self,
+        landmarks: LandmarkSet,
+        meshes: Sequence["Mesh"] = (),
+        in_occlusion: bool = False,
+        earlier: "TeethAnalysis | None" = None,
+    ) -> None:
+        """`meshes` are the jaws' scans, if these are at hand, in the points' frame.
+
+        While a point is dragged, `earlier` is the analysis of the step before. It lends what the drag leaves alone:
+        the surfaces, their contact, and the other jaw.
+        """
         check_measurable(landmarks)
-        positions = landmarks.positions_lps()
-        self.landmarks, self.surfaces = landmarks, jaw_surfaces(positions, meshes)
-        suspects = points_off_surfaces(positions, self.surfaces)
-        axes: dict[str, np.ndarray] = {}
+        self.landmarks, positions = landmarks, landmarks.positions_lps()
+        self.surfaces: dict[Jaw, Mesh] = earlier.surfaces if earlier else jaw_surfaces(positions, meshes)
+        self._jaws: dict[Jaw, _CheckedJaw] = dict(earlier._jaws) if earlier else {}
         for jaw in JAWS:
-            suspects |= implausible_jaw_points({x: at for x, at in positions.items() if x not in suspects}, jaw)
-            axes |= tooth_axes({x: at for x, at in positions.items() if x not in suspects}, jaw)
-        self.cloud = Cloud(landmarks, covariances(landmarks, JAW, axes, PLACEMENT_MM), suspects)
-        self.occlusion = bite_occlusion(self.cloud, self.surfaces, in_occlusion)
+            points = [point for point in landmarks if jaw_of(point.label) == jaw]
+            if jaw not in self._jaws or self._jaws[jaw].points != points:
+                self._jaws[jaw] = _CheckedJaw(jaw, points, self.surfaces.get(jaw))
+        upper, lower = self._jaws.values()
+        errors = covariances(landmarks, JAW, upper.axes | lower.axes, PLACEMENT_MM)
+        self.cloud = Cloud(landmarks, errors, upper.suspects | lower.suspects)
+        self._contact: Occlusion | None = earlier._contact if earlier else None
+        if apart := out_of_bite(self.cloud):
+            self.occlusion = Occlusion(apart=apart)
+        else:
+            self.occlusion = self._contact = self._contact or contact_occlusion(self.cloud, self.surfaces, in_occlusion)
         self._casts = Dentition(self.cloud, self.occlusion)
 
     @cached_property
     def results(self) -> list[Result]:
+        """Give the results of the bundled measures."""
         casts = self._casts
+        for jaw, checked in self._jaws.items():
+            checked.crowns = checked.crowns or list(crown_results(casts, jaw))
+        crowns = by_quantity(result for checked in self._jaws.values() for result in checked.crowns)
         bite = *self._bite(), overjet_at_edges(casts), *crossbite_results(casts)
-        return [*bolton_results(casts), *self._arches(), *space_results(casts), *bite, *crown_results(casts)]
+        return [*bolton_results(casts), *self._arches(), *space_results(casts), *bite, *crowns]
 
     def apply(self, rule: Rule) -> Result:
         """Take a measure. Its views and directions follow its jaw's occlusal plane, or the lower one if it has both."""
@@ -110,7 +144,7 @@ class TeethAnalysis:
         if reason := mirrored(self.cloud, "lower"):
             raise Withheld(reason)
         cloud, front = self.cloud, self.cloud.mean(both_sides("L*1O"))
-        up = unit(np.cross(cloud["LL7DB"] - front, cloud["LR7DB"] - front))
+        up = unit(cross(cloud["LL7DB"] - front, cloud["LR7DB"] - front))
         depths = [[dot(front - cloud[f"L{side}{cusp}"], up) for cusp in _SPEE_CUSPS] for side in SIDES]
         return np.max(depths, axis=1).mean(axis=0)
 

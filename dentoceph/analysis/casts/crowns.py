@@ -1,13 +1,14 @@
 """Each crown's size, and how it stands against the occlusal plane, the arch and its neighbour."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
 from dentoceph.analysis.casts.dentition import Dentition, jaw_of_tooth, labels_of, teeth_of, tips_of
-from dentoceph.analysis.geometry import dot, flattened, length, unit
+from dentoceph.analysis.geometry import cross, dot, flattened, length, unit
 from dentoceph.analysis.measure import DEGREES, MM, Measure, Result, evaluate
-from dentoceph.landmarks.dental import JAWS, QUADRANTS, tooth_name
+from dentoceph.landmarks.dental import QUADRANTS, Jaw, tooth_name
 
 WIDTHS = "Tooth widths"
 _QUANTITIES = {
@@ -21,13 +22,19 @@ _QUANTITIES = {
 Formula = Callable[[], np.ndarray]
 
 
-def crown_results(casts: Dentition) -> Iterator[Result]:
-    """Give one quantity after the other, each for all teeth."""
-    crowns = {tooth: _formulas(casts, tooth) for jaw in JAWS for tooth in teeth_of(jaw, range(1, 8))}
+def crown_results(casts: Dentition, jaw: Jaw) -> Iterator[Result]:
+    """Give one quantity after the other, each for all of a jaw's teeth. None depends on the other jaw."""
+    crowns = {tooth: _formulas(casts, tooth) for tooth in teeth_of(jaw, range(1, 8))}
     for quantity, (group, unit_name, definition) in _QUANTITIES.items():
         for tooth, (labels, formula) in ((x, crown[quantity]) for x, crown in crowns.items() if quantity in crown):
             name, edition = f"{tooth_name(tooth)}_{quantity}", 1 if group == WIDTHS else 2
             yield evaluate(Measure(name, group, unit_name, definition, labels, edition, tooth), casts.cloud, formula)
+
+
+def by_quantity(results: Iterable[Result]) -> list[Result]:
+    """Put both jaws' results in the order of the CSV's rows."""
+    groups = [group for group, *_ in _QUANTITIES.values()]
+    return sorted(results, key=lambda result: groups.index(result.measure.group))
 
 
 def _formulas(casts: Dentition, tooth: int) -> dict[str, tuple[tuple[str, ...], Formula]]:
@@ -37,14 +44,16 @@ def _formulas(casts: Dentition, tooth: int) -> dict[str, tuple[tuple[str, ...], 
     ends = contacts if cloud.missing(ridges) else ridges
     leftwards = 1 if tooth // 10 == QUADRANTS[jaw][0] else -1  # the way that its mesial side faces along the arch
 
+    @cache
     def axis() -> np.ndarray:
         return cloud.mean(tips) - cloud[margin]
 
+    @cache
     def mesial() -> np.ndarray:
         return unit(flattened(cloud[ends[0]] - cloud[ends[1]], casts.occlusal(jaw)))
 
     def facial(of_mesial: np.ndarray) -> np.ndarray:
-        return leftwards * (1 if jaw == "lower" else -1) * np.cross(of_mesial, casts.occlusal(jaw))
+        return leftwards * (1 if jaw == "lower" else -1) * cross(of_mesial, casts.occlusal(jaw))
 
     def lean(towards: np.ndarray) -> np.ndarray:
         return np.degrees(np.arctan2(dot(axis(), towards), dot(axis(), casts.occlusal(jaw))))

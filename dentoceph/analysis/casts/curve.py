@@ -4,7 +4,7 @@ import numpy as np
 
 from dentoceph.analysis.arches import typical_arch
 from dentoceph.analysis.cloud import Cloud
-from dentoceph.analysis.geometry import BACK, LEFT, distinct_rows, rough_frame, unit
+from dentoceph.analysis.geometry import BACK, LEFT, distinct_rows, dot, marked_rows, rough_frame
 from dentoceph.analysis.measure import Withheld
 from dentoceph.landmarks.dental import Jaw
 from dentoceph.landmarks.table import JAW
@@ -41,37 +41,50 @@ class ArchCurve:
             matrix = weighted @ terms + _TYPICAL_WEIGHT * prior.T @ prior
             fit = np.linalg.solve(matrix, weighted @ radii + _TYPICAL_WEIGHT * prior.T @ np.abs(usual)[:, None])
             weights = 1 / (1 + np.square((terms @ fit - radii) / _OUTLIER_MM))
-        fit = fit[back]
-        waves = fit[:, 1::2, 0] - 1j * fit[:, 2::2, 0]
-        self._constant, self._first, self._second = fit[:, 0, 0], waves[:, 0], waves[:, 1]
+        self._waves = np.vstack([fit[:, 0, 0], (fit[:, 1::2, 0] - 1j * fit[:, 2::2, 0]).T])[:, back]
+        """(3, B): the constant and the two harmonics."""
+        self._is_bent = back > 0
+        """(B,): the nudges that change the curve."""
 
     def length_between(self, right: np.ndarray, left: np.ndarray) -> np.ndarray:
         """Measure along the curve between the places that are level with two points."""
-        start, end = (self._nearest_angle(point) for point in (right, left))
+        waves, ends, back = self._distinct(right, left)
+        start, end = _nearest_angle(waves, ends)
         angles = (start + end) / 2 + _NODES[:, None] * (end - start) / 2
-        return _NODE_WEIGHTS @ np.abs(self._place_and_tangent(angles)[1]) * (end - start) / 2
+        return (_NODE_WEIGHTS @ np.abs(_place_and_tangent(waves, angles)[1]) * (end - start) / 2)[back]
 
     def leftwards(self, point: np.ndarray) -> np.ndarray:
         """Give the curve's direction, from right to left, where it passes a point."""
-        way = self._place_and_tangent(self._nearest_angle(point))[1]
-        return unit(way.imag[:, None] * self._axes[:, LEFT] - way.real[:, None] * self._axes[:, BACK])
+        waves, (place,), back = self._distinct(point)
+        tangent = _place_and_tangent(waves, _nearest_angle(waves, place))[1]
+        way = (tangent / np.abs(tangent))[back]
+        return (way.imag * self._axes[:, LEFT].T - way.real * self._axes[:, BACK].T).T
 
     def _flat(self, points: np.ndarray) -> np.ndarray:
-        across, back = (np.einsum("...d,...d", points - self._pole, self._axes[:, axis]) for axis in (LEFT, BACK))
-        return 1j * across - back
+        offsets = points - self._pole
+        return 1j * dot(offsets, self._axes[:, LEFT]) - dot(offsets, self._axes[:, BACK])
 
-    def _place_and_tangent(self, angles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        turn = np.exp(1j * angles)
-        first, second = self._first * turn, self._second * turn * turn
-        radius = 1 / (self._constant + (first + second).real)
-        return radius * turn, radius * turn * (1j + radius * (first + 2 * second).imag)
+    def _distinct(self, *points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give the curve and the points' places for the nudges that change any, and the indices that restore all."""
+        places = np.array([*map(self._flat, points)])
+        rows, back = marked_rows(self._is_bent | (places != places[:, :1]).any(axis=0))
+        return self._waves[:, rows], places[:, rows], back
 
-    def _nearest_angle(self, point: np.ndarray) -> np.ndarray:
-        angle = np.angle(target := self._flat(point))
-        for _ in range(_ROUNDS):
-            place, tangent = self._place_and_tangent(angle)
-            angle = angle + ((target - place) / tangent).real
-        return angle
+
+def _place_and_tangent(waves: np.ndarray, angles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    turn = np.exp(1j * angles)
+    first, second = waves[1] * turn, waves[2] * turn * turn
+    radius = 1 / (waves[0] + first + second).real
+    place = radius * turn
+    return place, place * (1j + radius * (first + 2 * second).imag)
+
+
+def _nearest_angle(waves: np.ndarray, target: np.ndarray) -> np.ndarray:
+    angle = np.angle(target)
+    for _ in range(_ROUNDS):
+        place, tangent = _place_and_tangent(waves, angle)
+        angle = angle + ((target - place) / tangent).real
+    return angle
 
 
 def _terms(places: np.ndarray) -> np.ndarray:

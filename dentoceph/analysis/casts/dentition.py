@@ -50,7 +50,8 @@ class Dentition:
         """Those with any point, primary ones too."""
         self.behind_primary = {successor(tooth) for tooth in self.teeth if is_primary(tooth)}
         """The permanent teeth whose primary predecessors are there."""
-        self.axes, self.curve = cache(self._axes), cache(self._curve)
+        self.axes, self.curve, self.occlusal = cache(self._axes), cache(self._curve), cache(self._occlusal)
+        self._widths = cache(self._width)
 
     def _axes(self, jaw: Jaw) -> np.ndarray:
         if reason := mirrored(self.cloud, jaw):
@@ -60,7 +61,7 @@ class Dentition:
     def _curve(self, jaw: Jaw) -> ArchCurve:
         return ArchCurve(self.cloud, jaw, self.axes(jaw))
 
-    def occlusal(self, jaw: Jaw) -> np.ndarray:
+    def _occlusal(self, jaw: Jaw) -> np.ndarray:
         """Give the normal of the jaw's occlusal plane, the way that its teeth point."""
         return self.axes(jaw)[:, UP] * (1 if jaw == "lower" else -1)
 
@@ -72,7 +73,10 @@ class Dentition:
 
     def width(self, teeth: Iterable[int]) -> np.ndarray:
         """Sum the teeth's mesiodistal widths."""
-        return np.sum([distance(*(self.cloud[x] for x in labels_of([tooth], "M", "D"))) for tooth in teeth], axis=0)
+        return np.sum([*map(self._widths, teeth)], axis=0)
+
+    def _width(self, tooth: int) -> np.ndarray:
+        return distance(*(self.cloud[label] for label in labels_of([tooth], "M", "D")))
 
     def is_closed(self, missing: int) -> bool:
         """Tell whether the two neighbours of a missing tooth touch."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from dentoceph.analysis.casts.dentition import Dentition, labels_of, names_of, teeth_of, tips_of
-from dentoceph.analysis.geometry import BACK, UP, along, dot, flattened, length
+from dentoceph.analysis.geometry import BACK, UP, along, cross, dot, flattened, length
 from dentoceph.analysis.measure import COUNT, MM, Measure, Result, Withheld, sentences
 from dentoceph.landmarks.dental import tooth_name
 
 BITE = "Bite"
 _UPPER, _LOWER = teeth_of("upper", [1]), teeth_of("lower", [1])
 _EDGES = labels_of(_UPPER + _LOWER, "O")
+_LOWER_TIPS = [label for tooth in teeth_of("lower", range(1, 8)) for label in tips_of(tooth)]
 _AT_EDGES = "Upper central incisal edges in front of the lower ones, along the lower occlusal plane."
 _LEAST_STEP_MM = 1.0
 _FACING_MM = 5.5
@@ -92,13 +94,15 @@ def _tooth_overjet(casts: Dentition, tooth: int) -> Result:
     def formula() -> np.ndarray:
         up, tip = casts.bite_axes()[:, UP], cloud.mean(tips)
         leftwards = casts.curve("lower").leftwards(tip)
-        labels = [x for lower in teeth_of("lower", range(1, 8)) for x in tips_of(lower) if x in cloud]
-        near = [x for x in labels if length(flattened(cloud[x][0] - tip[0], up[0])) < 3 * _FACING_MM]
+        labels = [label for label in _LOWER_TIPS if label in cloud]
+        steps = np.reshape([cloud[label][0] for label in labels], (-1, 3)) - tip[0]
+        near = list(compress(labels, length(flattened(steps, up[0])) < 3 * _FACING_MM))
         aside = {label: dot(cloud[label] - tip, leftwards) for label in near}
         facing = sorted((x for x in near if abs(aside[x][0]) < _FACING_MM), key=lambda x: abs(aside[x][0]))
         if not facing:
             raise Withheld(f"No lower permanent tooth faces {tooth_name(tooth)}.")
-        outside = {label: dot(tip - cloud[label], np.cross(leftwards, up)) for label in facing}
+        outwards = cross(leftwards, up)
+        outside = {label: dot(tip - cloud[label], outwards) for label in facing}
         if (other := next((x for x in facing if aside[x][0] * aside[facing[0]][0] < 0), None)) is None:
             return outside[facing[0]]
         share = aside[facing[0]] / (aside[facing[0]] - aside[other])

@@ -7,6 +7,7 @@ all the other points put it. So a large or crooked jaw passes, since its points 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -39,7 +40,7 @@ def _suspects(positions: Positions, slack: float) -> dict[str, str]:
         placed, typical = np.array([positions[x] for x in labels], float), HEAD.select(labels).typical_lps
         if reason := wrong_size(scale := scale_of(placed, typical), "head"):
             return suspects | dict.fromkeys((x for x in positions if x not in suspects), reason)
-        found = _worst([HEAD[x] for x in labels], _laid_on(placed / scale, typical) - typical, scale, slack * LIMIT_SD)
+        found = _worst(labels, _laid_on(placed / scale, typical) - typical, scale, slack * LIMIT_SD)
         if not found:
             break
         suspects |= found
@@ -56,21 +57,31 @@ def _laid_on(placed: np.ndarray, typical: np.ndarray) -> np.ndarray:
     return (placed - start) @ left @ right + end
 
 
-def _worst(rows: Sequence[Definition], deviations: np.ndarray, scale: float, limit_sd: float) -> dict[str, str]:
+def _worst(labels: Sequence[str], deviations: np.ndarray, scale: float, limit_sd: float) -> dict[str, str]:
     """Test each part for a shift against the rest, and give the worst if it is past the limit."""
-    parts, precision = _parts(rows), np.linalg.inv(_covariance(rows))
-    members = np.array([[row.label in part for row in rows] for part in parts], float)
-    pulls = np.einsum("pn,anm,ma->pa", members, precision, deviations, optimize=True)
-    shifts = pulls / np.einsum("apm,pm->pa", members @ precision, members)
+    parts, weights, stiffness = _tests(tuple(labels))
+    pulls = np.einsum("apm,ma->pa", weights, deviations)
+    shifts = pulls / stiffness
     scores = np.sqrt((pulls * shifts).sum(axis=1))
     suspects: dict[str, str] = {}
+    limit_sd = max(limit_sd, _AS_LIKELY * scores.max())
     for index in np.argsort(scores):
-        if scores[index] > max(limit_sd, _AS_LIKELY * scores.max()):
+        if scores[index] > limit_sd:
             part, off_mm = parts[index], scale * np.linalg.norm(shifts[index])
             lies, it = ("lie", "them") if part[1:] else ("lies", "it")
             sentence = f"{name_a_few(part)} {lies} {off_mm:.0f} mm from where the head's other points put {it}."
             suspects |= dict.fromkeys(part, sentence)
     return suspects
+
+
+@lru_cache(maxsize=8)
+def _tests(labels: tuple[str, ...]) -> tuple[list[tuple[str, ...]], np.ndarray, np.ndarray]:
+    """Give the parts, the weights (3, P, N) by which deviations pull on each, and its precision (P, 3) of a shift."""
+    rows = [HEAD[label] for label in labels]
+    parts = _parts(rows)
+    members = np.array([[label in part for label in labels] for part in parts], float)
+    weights = members @ np.linalg.inv(_covariance(rows))
+    return parts, weights, np.einsum("apm,pm->pa", weights, members)
 
 
 def _parts(rows: Sequence[Definition]) -> list[tuple[str, ...]]:
