@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from threading import current_thread, main_thread
 
 import numpy as np
 import pytest
@@ -16,9 +17,12 @@ from slicer_host import host
 from studies import changed, read_rows, save
 from user import REPOSITORY, User
 
-from dentoceph import measure, read_landmarks
+from dentoceph import Measurements, measure, read_landmarks
+from dentoceph.extension import measuring, read_case
+from dentoceph.extension.ceph.logic import CephLandmarksLogic
 from dentoceph.io.scans import read_scan
 from dentoceph.landmarks.placement import stamped
+from dentoceph.samples import CEPH_SAMPLE
 
 
 def cases(user):
@@ -139,3 +143,27 @@ def test_an_edited_scan_or_a_closed_scene_spoils_no_file(user, study):
     host.scene.close()
     slicer.app.processEvents()
     assert study.read_bytes() == content
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_the_next_case_is_read_ahead_and_again_if_its_file_changes(user, monkeypatch, is_edited):
+    write_scans(visit := user.folder / "study/p1", ["upper"])
+    path = save(stamped(points_of("upper"), read_scan(visit / "upper.ply")), visit / "upper.csv")
+    readers, measurings = [], []
+    monkeypatch.setattr(read_case, "read_scan", lambda x: readers.append(current_thread()) or read_scan(x))
+    monkeypatch.setattr(measuring, "Measurements", lambda *x, **y: measurings.append(x) or Measurements(*x, **y))
+    user.open_study(visit.parent, visit.parent)
+    host.wait_until(lambda: readers)
+    if is_edited:
+        save(changed(read_landmarks(path), "UR3O", reviewed=True), path)
+    user.click(user.ui.nextCaseButton)
+    assert [thread is main_thread() for thread in readers] == [False, True][: 1 + is_edited]
+    assert user.rows()["UR3O"] == "uncertain" + ", reviewed" * is_edited
+    assert not measurings and "upper_intercanine_width" in user.measures()
+
+
+def test_a_studys_head_gets_the_grey_window_that_slicer_gives_its_file(user):
+    loaded = host.scene.load_volume(CEPH_SAMPLE).GetDisplayNode()
+    added = CephLandmarksLogic().prepare_scan(read_scan(CEPH_SAMPLE))("head").GetDisplayNode()
+    expected = pytest.approx((loaded.GetWindow(), loaded.GetLevel()), abs=0.05 * loaded.GetWindow())
+    assert (added.GetWindow(), added.GetLevel()) == expected

@@ -122,6 +122,7 @@ class User:
         path.unlink(missing_ok=True)
         host.answers.append(path)
         self.click(button)
+        host.wait_until(lambda: not self.panel.exports.is_writing)
         return path
 
     def export(self, name="points.csv"):

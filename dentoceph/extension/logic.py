@@ -1,44 +1,35 @@
 """What every landmark module does, without a panel: detect, and keep the points with their scan."""
 
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import slicer
-from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
-from dentoceph.analysis.planes import PlaneSettings
+from dentoceph.analysis.custom import bundled_measures
+from dentoceph.analysis.measurements import Measurements
 from dentoceph.errors import DentoCephError
+from dentoceph.extension.background import in_background
 from dentoceph.extension.measuring import measure_case
+from dentoceph.extension.scan_kind import ScanKind
 from dentoceph.extension.scene.points import Points, moved_between
 from dentoceph.extension.scene.scan_nodes import Scan, ScanNodes
 from dentoceph.extension.scene.state import State
 from dentoceph.extension.settings import FolderSetting
-from dentoceph.extension.worker.protocol import Message, landmarks_from_json
+from dentoceph.extension.worker.protocol import landmarks_from_json
 from dentoceph.extension.worker.runner import Outcome, WorkerRunner, worker_command
 from dentoceph.extension.worker.torch_install import ensure_torch
-from dentoceph.geometry.mesh import Mesh
-from dentoceph.geometry.transforms import Point
-from dentoceph.geometry.volume import Volume
-from dentoceph.landmarks.dental import Jaw
 from dentoceph.landmarks.landmark_set import LandmarkSet, joined
-from dentoceph.landmarks.source import Source
-from dentoceph.landmarks.table import Kind
 from dentoceph.progress import Progress, silent
 
 OnDone = Callable[[DentoCephError | None], None]
 Edit = Callable[[State], State]
 
 
-class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
+class LandmarkLogic(ScanKind):
     """Detects a scan's landmarks and keeps them with it. A class's one instance watches the scene at all times."""
 
-    kind: Kind
-    scan_class: str
-    worker_module: str
     _instances: ClassVar[dict[type, Any]] = {}
 
     def __new__(cls) -> Self:
@@ -55,81 +46,6 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
         self.scan_nodes = ScanNodes(self.moduleName, self.settle, self.hardened)
         self.model_folder, self.cases_folder = FolderSetting(f"{self.moduleName}Model"), FolderSetting("cases")
         self.analysis_file = FolderSetting(f"{self.moduleName}Analysis")
-
-    @abstractmethod
-    def load_sample(self) -> Scan:
-        """Add the bundled scan to the scene."""
-
-    @abstractmethod
-    def add_scan(self, content: Any, name: str) -> Scan:
-        """Add a mesh or a volume without a file name, so that saving the scene cannot overwrite its file."""
-
-    @abstractmethod
-    def make_request(self, scan: Scan, state: State) -> Message:
-        """Collect all that the worker needs."""
-
-    @abstractmethod
-    def revision(self, scan: Scan) -> object:
-        """Give a value that stays equal for as long as points found in the scan's local frame stay valid."""
-
-    @abstractmethod
-    def style_points(self, display: slicer.vtkMRMLMarkupsDisplayNode) -> None:
-        """Size a new point list's glyphs and names."""
-
-    @abstractmethod
-    def concerns(self, scan: Scan, positions: Mapping[str, Point]) -> list[str]:
-        """List, in sentences, what the user should know before these points leave Slicer."""
-
-    @abstractmethod
-    def content(self, scan: Scan) -> Mesh | Volume | None:
-        """Give the scan under `frame`, without anything else that its node holds."""
-
-    @abstractmethod
-    def local_content(self, scan: Scan) -> Mesh | Volume | None:
-        """Give the scan in its local LPS, before any transform."""
-
-    def found_jaw(self, scan: Scan | None) -> Jaw | None:
-        """Give the jaw that a model's points are of."""
-        return None
-
-    def parts(self, scan: Scan) -> list[Scan]:
-        """List the scans that hold this one's points: itself, unless `divide` has parted it."""
-        return [scan]
-
-    def case(self, scan: Scan | None) -> list[Scan]:
-        """List the scans that are reviewed, measured and exported together."""
-        return [] if scan is None else [scan]
-
-    def join(self, scans: Sequence[Scan]) -> None:
-        """Make these scans one case."""
-
-    def frame(self, scan: Scan) -> slicer.vtkMRMLTransformNode | None:
-        """Give the transform under which the scan is measured. None is the world."""
-        return None
-
-    def plane_settings(self, scan: Scan) -> PlaneSettings | None:
-        """Give a head's planes as the user has set them."""
-        return None
-
-    def set_plane_settings(self, scan: Scan, settings: PlaneSettings) -> None:
-        """Set a head's planes."""
-
-    def mend(self, scan: Scan, result: Message) -> None:
-        """Correct a scan that the worker found wrongly loaded, before it gets its points, or refuse the result."""
-
-    def divide(self, scan: Scan, landmarks: LandmarkSet) -> dict[Scan, LandmarkSet]:
-        """Give each of the scans that are to hold them its share of points that lie on this one, in its local LPS."""
-        return {scan: landmarks}
-
-    def show_result(self, scan: Scan, result: Message) -> None:
-        """Show what the worker found besides its landmarks."""
-
-    def settle(self, scan: Scan, position_ras: Sequence[float]) -> Sequence[float]:
-        """Give the resting place of a point that the user drops at this position, in the scan's local frame."""
-        return position_ras
-
-    def hardened(self, scan: Scan, transform: slicer.vtkMRMLTransformNode) -> None:
-        """Bring along whatever is kept in the scan's former frame, besides its attached nodes."""
 
     def display(self, points: Points) -> slicer.vtkMRMLMarkupsDisplayNode:
         """Give a point list's display node, which is made anew if the list has lost it."""
@@ -155,6 +71,8 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
         ensure_torch()  # first, since Slicer stays usable while it installs
         request, assumptions = self.make_request(scan, edit(self.state(scan))), self._assumptions(scan)
         request.fields["model"] = str(self.model_folder.get() or "")
+
+        in_background(bundled_measures)  # the first measuring reads the analyses' files
 
         def finish(outcome: Outcome) -> None:
             refusal = None
@@ -195,16 +113,15 @@ class LandmarkLogic(ScriptedLoadableModuleLogic, ABC):
 
     def stamped(self, scan: Scan, landmarks: LandmarkSet) -> LandmarkSet:
         """State the kind and the scan of points in the scan's local frame."""
-        content = self.local_content(scan)
-        return replace(landmarks, kind=self.kind).with_source(None if content is None else Source.of(content))
+        return replace(landmarks, kind=self.kind).with_source(self.source(scan))
 
-    def export_measurements(
-        self, scan: Scan, path: Path, overwrite: bool = False, other: "tuple[LandmarkLogic, Scan] | None" = None
-    ) -> None:
-        """Write a .csv, an .html report or an .svg cephalogram. `other` adds the other module's case of this visit."""
+    def measure_for_export(
+        self, scan: Scan, with_volume: bool, other: "tuple[LandmarkLogic, Scan] | None" = None
+    ) -> Measurements:
+        """Measure a case whose points have proper names. `other` adds the other module's case of this visit."""
         for logic, its_scan in filter(None, ((self, scan), other)):
             logic.check_names(its_scan)
-        measure_case(self, scan, path.suffix.lower() != ".csv", other).save(path, overwrite)
+        return measure_case(self, scan, with_volume, other)
 
     def others(self) -> list["LandmarkLogic"]:
         """List the logics of the modules for other kinds of scan."""

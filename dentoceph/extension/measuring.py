@@ -2,17 +2,15 @@
 
 import json
 from dataclasses import asdict
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
-import numpy as np
-
 from dentoceph.analysis.custom import read_analyses
+from dentoceph.analysis.definitions.analysis_file import AnalysisFile
 from dentoceph.analysis.measurements import Measurements
 from dentoceph.analysis.patient import Patient
+from dentoceph.analysis.planes import PlaneSettings
 from dentoceph.errors import DentoCephError
-from dentoceph.extension.scene.points import between
 from dentoceph.extension.scene.scan_nodes import Scan
 from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.volume import Volume
@@ -23,7 +21,22 @@ if TYPE_CHECKING:
     from dentoceph.extension.logic import LandmarkLogic
 
 _IN_OCCLUSION, _PATIENT = "DentoCeph.inOcclusion", "DentoCeph.patient"
-_PROBES_RAS = (100 * np.eye(4, 3)).tolist()
+
+
+class Measured(NamedTuple):
+    """All that a case's measurements follow from, in the order of their arguments."""
+
+    points: dict[Kind, LandmarkSet]
+    scans: list[Mesh | Volume]
+    planes: PlaneSettings | None
+    in_occlusion: list[Kind]
+    patient: Patient
+    files: tuple[AnalysisFile, ...]
+
+
+_latest: dict[Kind, tuple[Measured, bool, Measurements]] = {}
+"""Each module's last measurements, and whether they were taken in a drag."""
+_NOTHING = None, False, None
 
 
 def is_in_occlusion(case: list[Scan]) -> bool:
@@ -54,32 +67,32 @@ def measure_case(
 
     Jaws are judged on their surfaces; only pictures need a volume.
     """
-    points, contents, stated, paths, planes, patient = [], [], [], [], None, Patient()
+    points, contents, stated, paths, planes, patient = {}, [], [], [], None, Patient()
     for each, its_scan in filter(None, ((logic, scan), other)):
         if each.kind == "jaw":
-            contents += [_surface(each, x, each.revision(x), _pose(x)) for x in each.case_points(its_scan)]
+            contents += [each.content(x) for x in each.case_points(its_scan)]
         elif with_volume:
             contents.append(each.content(its_scan))
-        points.append((each.kind, each.read_case(its_scan, under=each.frame(its_scan))))
+        points[each.kind] = each.read_case(its_scan, under=each.frame(its_scan))
         stated += [each.kind] * is_in_occlusion(each.case(its_scan))
         paths.append(each.analysis_file.get())
         planes = planes or each.plane_settings(its_scan)
         if (details := patient.joined(patient_of(each.case(its_scan)))) is None:
             raise DentoCephError("The patient's details of the head and of the casts differ, so they share no report.")
         patient = details
-    measure, files = _measure.__wrapped__ if with_volume else _measure, read_analyses([*filter(None, paths)])
-    return measure(tuple(points), tuple(filter(None, contents)), planes, tuple(stated), patient, files)
+    subject = Measured(
+        points, [*filter(None, contents)], planes, stated, patient, read_analyses([*filter(None, paths)])
+    )
+    if with_volume:
+        return Measurements(*subject)
+    is_dragging, (before, was_dragging, latest) = logic.scan_nodes.is_dragging, _latest.get(logic.kind, _NOTHING)
+    if latest is None or (before, was_dragging) != (subject, is_dragging):
+        is_next_step = is_dragging and before is not None and before._replace(points=points) == subject
+        latest = Measurements(*subject, earlier=latest if is_next_step else None)
+        _latest[logic.kind] = subject, is_dragging, latest
+    return latest
 
 
-def _pose(scan: Scan) -> tuple[tuple[float, ...], ...]:
-    return tuple(map(between(scan.GetParentTransformNode(), None).TransformPoint, _PROBES_RAS))
-
-
-@lru_cache(maxsize=2)
-def _surface(logic: "LandmarkLogic", scan: Scan, *unchanged: object) -> Mesh | Volume | None:
-    return logic.content(scan)
-
-
-@lru_cache(maxsize=1)
-def _measure(points: tuple[tuple[Kind, LandmarkSet], ...], *arguments: Any) -> Measurements:
-    return Measurements(dict(points), *arguments)
+def offer(kind: Kind, subject: Measured, measurements: Measurements) -> None:
+    """Keep measurements that were taken ahead of time. They are used only if the case proves to be the same."""
+    _latest[kind] = subject, False, measurements

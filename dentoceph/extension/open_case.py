@@ -10,26 +10,17 @@ import slicer
 from dentoceph.analysis.planes import PlaneSettings
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.logic import LandmarkLogic
-from dentoceph.extension.measuring import is_in_occlusion, patient_of, set_patient, state_occlusion
+from dentoceph.extension.measuring import is_in_occlusion, offer, patient_of, set_patient, state_occlusion
+from dentoceph.extension.read_case import ReadCase, ReadScan, bytes_of, state_of
 from dentoceph.extension.scene.history import Node
 from dentoceph.extension.scene.pictures import remove_with_display
 from dentoceph.extension.scene.points import moved_between
 from dentoceph.extension.scene.scan_nodes import Scan
-from dentoceph.extension.scene.state import State, all_absent
 from dentoceph.geometry.transforms import SWAP_LPS_RAS
 from dentoceph.io.outputs import write_file
-from dentoceph.io.scans import read_scan
 from dentoceph.landmarks.files import encoder_for
 from dentoceph.landmarks.landmark_set import LandmarkSet, joined
-from dentoceph.landmarks.placement import place
-from dentoceph.landmarks.reviews import with_foreign_as_corrected
-from dentoceph.landmarks.source import Source
-from dentoceph.landmarks.table import TABLES
-from dentoceph.study.cases import Case
 from dentoceph.study.records import Records
-from dentoceph.study.review import file_of, scans_to_review
-from dentoceph.study.visit_points import read_visit
-from dentoceph.study.visits import Study, Visit
 
 
 @dataclass
@@ -45,27 +36,28 @@ class _File:
 
 
 class OpenCase:
-    """Loads a visit's head, or its jaws, with their points. Raises `DentoCephError` and adds nothing if it cannot."""
+    """Adds a case that has been read to the scene. Raises `DentoCephError` and adds nothing if it cannot."""
 
-    def __init__(self, logic: LandmarkLogic, study: Study, visit: Visit) -> None:
-        self.visit, self._logic, self._records = visit, logic, Records(study.folder)
+    def __init__(self, logic: LandmarkLogic, read: ReadCase) -> None:
+        self.visit, self._logic, self._records = read.visit, logic, Records(read.folder)
         self.scans: list[Scan] = []
         self._files: dict[Path, _File] = {}
         self._transforms: list[Node] = []
-        points = read_visit(visit, study.folder)
-        self.notes = list(points.problems)
+        self.notes = list((points := read.points).problems)
         try:
-            for case in scans_to_review(visit, points, logic.kind):
-                self._load(case, *file_of(case, visit, points))
+            for scan in read.scans:
+                self._add(scan, read.contents.get(scan.path))
         except DentoCephError:
             self.remove()
             raise
         logic.join(self.scans)
-        set_patient(self._members, visit.details)
+        set_patient(self._members, self.visit.details)
         state_occlusion(self._members, bool(points.options.get("in_occlusion")))
         if "planes" in points.options:
             settings = PlaneSettings.from_options(*(points.options[x] for x in ("planes", "turn", "shift")))
             logic.set_plane_settings(self.scans[0], settings)
+        if read.measured is not None:
+            offer(logic.kind, *read.measured)
         self._stated = self._statements()
         for file in self._files.values():
             file.saved = self._points_of(file)
@@ -105,33 +97,24 @@ class OpenCase:
             for node in filter(slicer.mrmlScene.IsNodePresent, [*frames, *self._transforms]):
                 slicer.mrmlScene.RemoveNode(node)
 
-    def _load(self, case: Case, path: Path, landmarks: LandmarkSet | None) -> None:
-        content = read_scan(case.scan)
-        placement = place(with_foreign_as_corrected(landmarks), content, path.name, case.name) if landmarks else None
-        if placement is not None and placement.is_other_scan:
-            raise DentoCephError(f"{path.name} was made on another scan than {case.name}: move it, and detect again.")
-        if placement is None and getattr(content, "order_is_assumed", False):
-            raise DentoCephError(f"{case.name} does not state the order of its slices: use Detect a folder first.")
-        scan = self._logic.add_scan(placement.scan if placement else content, f"{self.visit} {case.scan.name}")
+    def _add(self, read: ReadScan, file_content: bytes | None) -> None:
+        scan = read.add(f"{self.visit} {read.case.scan.name}")
         self.scans.append(scan)
-        earlier = _bytes_of(path)
-        file = self._files.setdefault(path, _File(path, earlier, {}, landmarks or LandmarkSet(())))
+        file = self._files.setdefault(read.path, _File(read.path, file_content, {}, read.in_file or LandmarkSet(())))
         file.scans[scan] = self._fingerprint(scan)
-        if placement is None:
-            self.notes.append(f"{case.name} has no points yet: click Detect.")
+        if read.points is None:
+            self.notes.append(f"{read.case.name} has no points yet: click Detect.")
             return
-        if not np.allclose(placement.to_scan, np.eye(4), rtol=0, atol=1e-6):  # the file's pose, such as a bite
+        if not np.allclose(read.to_scan, np.eye(4), rtol=0, atol=1e-6):  # the file's pose, such as a bite
             self._transforms.append(node := slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode", "Pose"))
-            to_file = SWAP_LPS_RAS @ np.linalg.inv(placement.to_scan) @ SWAP_LPS_RAS
-            slicer.util.updateTransformMatrixFromArray(node, to_file)
+            slicer.util.updateTransformMatrixFromArray(node, SWAP_LPS_RAS @ np.linalg.inv(read.to_scan) @ SWAP_LPS_RAS)
             scan.SetAndObserveTransformNodeID(node.GetID())
-        file.rest = replace(file.rest, landmarks=tuple(x for x in file.rest if x.label not in placement.points))
-        for part, points in self._logic.divide(scan, placement.points).items():
-            record = all_absent(label for label in points.labels if label in TABLES[self._logic.kind])
-            self._logic.set_states({part: State(record).after_import(points)})
+        file.rest = replace(file.rest, landmarks=tuple(x for x in file.rest if x.label not in read.points))
+        parts = self._logic.divide(scan, read.points)
+        self._logic.set_states({part: state_of(points, self._logic.kind) for part, points in parts.items()})
 
     def _fingerprint(self, scan: Scan) -> str:
-        return "" if (content := self._logic.local_content(scan)) is None else Source.of(content).scan
+        return "" if (source := self._logic.source(scan)) is None else source.scan
 
     def _points_of(self, file: _File) -> LandmarkSet | None:
         """Give a file's points in the frame that they are measured in, or None if one of its lists has gone."""
@@ -147,7 +130,7 @@ class OpenCase:
     def _write(self, file: _File, points: LandmarkSet) -> None:
         if any(self._fingerprint(scan) != fingerprint for scan, fingerprint in file.scans.items()):
             raise DentoCephError(f"The scan has been edited, so its points no longer belong in {file.path.name}.")
-        if (now := _bytes_of(file.path)) not in (file.content, None) and not self._records.is_untouched(file.path):
+        if (now := bytes_of(file.path)) not in (file.content, None) and not self._records.is_untouched(file.path):
             raise DentoCephError(f"{file.path.name} has been changed by somebody else since this case was opened.")
         content = encoder_for(file.path)(points)
         for folder in (file.path.parent, self._records.folder):
@@ -167,10 +150,6 @@ class OpenCase:
         patient = patient_of(self._members)
         facts = {"date": patient.date, "age": f"{patient.age:g}" if patient.age else "", "sex": patient.sex}
         return {"options": options, "facts": {name: text for name, text in facts.items() if text}}
-
-
-def _bytes_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
 
 
 def _are_same(points: LandmarkSet, saved: LandmarkSet | None) -> bool:

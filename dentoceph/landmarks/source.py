@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -98,6 +99,7 @@ class Source:
         return np.allclose(places[0], places[1], rtol=0, atol=_SAME_MM)
 
 
+@lru_cache(maxsize=1024)  # Slicer describes every point at each step of a drag
 def numbers_text(numbers: Numbers) -> str:
     """Write numbers as one cell that a spreadsheet leaves alone."""
     return f"[{' '.join(f'{number:.12g}' for number in numbers)}]" if numbers else ""

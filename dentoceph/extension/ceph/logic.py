@@ -1,6 +1,7 @@
 """Cephalometric landmarks on a scalar volume node."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import slicer
@@ -9,6 +10,9 @@ from dentoceph.analysis.planes import PlaneSettings
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.ceph.nodes import (
     VolumeNode,
+    add_volume,
+    grey_window,
+    image_of,
     local_volume,
     matrix_lps,
     set_geometry,
@@ -22,9 +26,10 @@ from dentoceph.extension.scene.state import State
 from dentoceph.extension.worker.ceph import OUTSIDE_MM
 from dentoceph.extension.worker.protocol import Message
 from dentoceph.extension.worker.warp import Warp
-from dentoceph.geometry.transforms import SWAP_LPS_RAS, Point
+from dentoceph.geometry.transforms import Point
 from dentoceph.geometry.volume import Volume, check_voxel_count
 from dentoceph.landmarks.landmark_set import name_a_few
+from dentoceph.landmarks.source import Source
 from dentoceph.samples import CEPH_SAMPLE
 
 WORKER_MODULE = "dentoceph.extension.worker.ceph"
@@ -41,6 +46,7 @@ class CephLandmarksLogic(LandmarkLogic):
     """
 
     kind, scan_class, worker_module = "head", "vtkMRMLScalarVolumeNode", WORKER_MODULE
+    _latest_source: tuple[object, Source | None] = None, None
 
     def load_sample(self) -> VolumeNode:
         """Load the sample without its file name, so that saving the scene cannot overwrite the bundled file."""
@@ -51,11 +57,8 @@ class CephLandmarksLogic(LandmarkLogic):
         show_in_slices(scan)
         return scan
 
-    def add_scan(self, content: Volume, name: str) -> VolumeNode:
-        name = slicer.mrmlScene.GenerateUniqueName(name)
-        scan = slicer.util.addVolumeFromArray(content.voxels, SWAP_LPS_RAS @ content.ijk_to_lps, name)
-        show_in_slices(scan)
-        return scan
+    def prepare_scan(self, content: Volume) -> Callable[[str], VolumeNode]:
+        return partial(add_volume, image_of(content), content.ijk_to_lps, grey_window(content))
 
     def make_request(self, scan: VolumeNode, state: State) -> Message:
         volume = local_volume(scan)
@@ -82,7 +85,13 @@ class CephLandmarksLogic(LandmarkLogic):
         if (volume := local_volume(scan)) is None:
             return None
         changed_at = scan.GetImageData().GetPointData().GetScalars().GetMTime()
-        return volume.ijk_to_lps.tobytes(), volume.voxels.shape, changed_at, volume.voxels[::7, ::7, ::7].tobytes()
+        sample = volume.voxels[tuple(slice(None, None, max(7, length // 40)) for length in volume.voxels.shape)]
+        return volume.ijk_to_lps.tobytes(), volume.voxels.shape, changed_at, sample.tobytes()
+
+    def source(self, scan: VolumeNode) -> Source | None:
+        if (revision := self.revision(scan)) != self._latest_source[0]:
+            self._latest_source = revision, super().source(scan)
+        return self._latest_source[1]
 
     def style_points(self, display: slicer.vtkMRMLMarkupsDisplayNode) -> None:
         """Show names, as a slice holds few points, and show the points that lie deep in a rendered head."""

@@ -5,13 +5,14 @@ from typing import TypeAlias
 import numpy as np
 import slicer
 import vtk
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.util.numpy_support import get_vtk_array_type, numpy_to_vtk, vtk_to_numpy
 
 from dentoceph.geometry.transforms import SWAP_LPS_RAS, swap_lps_ras
 from dentoceph.geometry.volume import Volume
 
 VolumeNode: TypeAlias = slicer.vtkMRMLScalarVolumeNode
 _FIT_NODES, _WARP_NODES = 17, 48
+_WINDOW_PERCENTILES = 0.1, 99.9
 
 
 def local_volume(node: VolumeNode) -> Volume | None:
@@ -24,6 +25,35 @@ def local_volume(node: VolumeNode) -> Volume | None:
     node.GetIJKToRASMatrix(ijk_to_ras)
     voxels = vtk_to_numpy(scalars).reshape(image.GetDimensions()[::-1])
     return Volume(voxels, SWAP_LPS_RAS @ slicer.util.arrayFromVTKMatrix(ijk_to_ras))
+
+
+def image_of(volume: Volume) -> vtk.vtkImageData:
+    """Copy a volume's voxels into an image. It touches no node, so a thread may do it."""
+    kind, image = volume.voxels.dtype, vtk.vtkImageData()
+    is_drawable = kind.kind == "f" or kind.itemsize < 8  # Slicer draws no 64-bit whole numbers
+    image.SetDimensions(*volume.size_ijk)
+    image.AllocateScalars(get_vtk_array_type(kind) if is_drawable else vtk.VTK_FLOAT, 1)
+    vtk_to_numpy(image.GetPointData().GetScalars()).reshape(volume.voxels.shape)[:] = volume.voxels
+    return image
+
+
+def grey_window(volume: Volume) -> tuple[float, float]:
+    """Give the grey values that Slicer would show as black and white. It takes a second to ask every voxel."""
+    sample = volume.voxels[::3, ::5, ::5]
+    low, high = np.percentile(np.append(sample[np.isfinite(sample)], 0), _WINDOW_PERCENTILES).tolist()
+    return low, max(high, low + 1e-6)
+
+
+def add_volume(image: vtk.vtkImageData, ijk_to_lps: np.ndarray, window: tuple[float, float], name: str) -> VolumeNode:
+    """Add an image to the scene, without a file name, and show it in the slice views."""
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", slicer.mrmlScene.GenerateUniqueName(name))
+    set_geometry(node, ijk_to_lps)
+    node.CreateDefaultDisplayNodes()
+    node.GetDisplayNode().AutoWindowLevelOff()
+    node.GetDisplayNode().SetWindowLevelMinMax(*window)
+    node.SetAndObserveImageData(image)
+    show_in_slices(node)
+    return node
 
 
 def set_geometry(node: VolumeNode, ijk_to_lps: np.ndarray) -> None:

@@ -50,8 +50,8 @@ class CephPanel(LandmarkPanel):
         self.measurements.listeners.append(self._draw_surfaces)
         self.compare.listeners.append(self._draw_surfaces)
 
-    def refresh(self) -> None:
-        super().refresh()
+    def refresh_sections(self) -> None:
+        super().refresh_sections()
         ui, scan = self.planes_ui, self.scan
         settings = PlaneSettings() if scan is None else planes.plane_settings(scan)
         ui.sourceComboBox.currentIndex = int(settings.from_scan)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dentoceph.errors import DentoCephError
-from dentoceph.extension.dental.logic import Model
+from dentoceph.extension.dental.nodes import Model
 from dentoceph.extension.dental.renumbering import NO_NUMBER, Renumbering
 from dentoceph.extension.logic import Edit
 from dentoceph.extension.widgets.panel import load_ui
@@ -74,8 +74,8 @@ class AnswerRow:
                 self._review.go_on()
 
         with self._panel.showing_refusals():
-            self._logic.detect(scan, self._panel.show_progress, finish, edit)
-            self._panel.show_progress(0, "Starting the detector")
+            self._logic.detect(scan, self._panel.detection.show_progress, finish, edit)
+            self._panel.detection.show_progress(0, "Starting the detector")
 
 
 def _text(name: Name) -> str:

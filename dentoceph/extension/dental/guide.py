@@ -6,7 +6,8 @@ from types import MappingProxyType
 import numpy as np
 
 from dentoceph.analysis.arches import typical_arch
-from dentoceph.extension.dental.logic import DentalLandmarksLogic, Model
+from dentoceph.extension.dental.logic import DentalLandmarksLogic
+from dentoceph.extension.dental.nodes import Model
 from dentoceph.extension.dental.overlay import TOOTH_RGB
 from dentoceph.extension.dental.sight import clear_direction
 from dentoceph.extension.widgets.guide import Guide, Rgb, Viewpoint

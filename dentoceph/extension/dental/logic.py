@@ -1,36 +1,33 @@
 """Dental landmarks on a model node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 import slicer
-import vtk
 
 from dentoceph.errors import DentoCephError
+from dentoceph.extension.background import in_background
 from dentoceph.extension.dental.crowns import surface_near_points
+from dentoceph.extension.dental.nodes import Model, Surface, add_model, is_moved_rigidly, mesh_in_world, surface_of
 from dentoceph.extension.dental.overlay import paint_teeth
 from dentoceph.extension.dental.parts import add_parts, parts_of, whole_of
 from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.measuring import state_occlusion
-from dentoceph.extension.scene.pictures import smooth_shaded
-from dentoceph.extension.scene.points import between
 from dentoceph.extension.scene.state import State
 from dentoceph.extension.worker.protocol import Message, landmarks_to_json
 from dentoceph.geometry.mesh import Mesh
-from dentoceph.geometry.transforms import SWAP_LPS_RAS, Point, is_rigid, swap_lps_ras
+from dentoceph.geometry.transforms import Point, swap_lps_ras
 from dentoceph.io.mesh.files import read_mesh
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.kinds import jaw_of_set, jaws_of_set, split_by_scan
 from dentoceph.landmarks.landmark_set import LandmarkSet, name_a_few
+from dentoceph.landmarks.source import Source
 from dentoceph.landmarks.table import jaw_of
 from dentoceph.samples import DENTAL_SAMPLE
 
 WORKER_MODULE = "dentoceph.extension.worker.dental"
 
-Model: TypeAlias = slicer.vtkMRMLModelNode
 _CHOSEN_JAW, _PARTNER = "DentalLandmarks.chosenJaw", "DentalLandmarksOtherJaw"
 _WAS_PAIRED = "DentalLandmarks.wasPaired"
 _OFF_SURFACE_MM, _SAME_SURFACE_MM = 1.0, 0.01
@@ -90,7 +87,7 @@ class DentalLandmarksLogic(LandmarkLogic):
         """Part a model that holds both jaws. Points that it has already, of one jaw, go with that jaw."""
         if len(jaws_of_set(landmarks)) < len(JAWS):
             return {scan: landmarks}
-        add_parts(scan, _mesh_ras(scan), landmarks)
+        add_parts(scan, landmarks)
         parts = parts_of(scan)
         for model, other in zip(parts.values(), reversed(parts.values()), strict=True):
             model.SetNodeReferenceID(_PARTNER, other.GetID())
@@ -107,30 +104,35 @@ class DentalLandmarksLogic(LandmarkLogic):
         self.pair(scans[0], next(iter(scans[1:]), None))
 
     def load_sample(self) -> Model:
-        return self.add_scan(read_mesh(DENTAL_SAMPLE), DENTAL_SAMPLE.stem)
+        return self.prepare_scan(read_mesh(DENTAL_SAMPLE))(DENTAL_SAMPLE.stem)
 
-    def add_scan(self, content: Mesh, name: str) -> Model:
-        mesh = content.moved(np.zeros(3), SWAP_LPS_RAS[:3, :3])
-        model = slicer.modules.models.logic().AddModel(smooth_shaded(mesh, mesh.vertex_normals))
-        model.SetName(slicer.mrmlScene.GenerateUniqueName(name))
-        model.GetDisplayNode().SetColor(0.93, 0.9, 0.84)
-        slicer.util.resetThreeDViews()
-        return model
+    def prepare_scan(self, content: Mesh) -> Callable[[str], Model]:
+        def add(name: str) -> Model:
+            model = add_model(surface, polydata, name)
+            model.GetDisplayNode().SetColor(0.93, 0.9, 0.84)
+            slicer.util.resetThreeDViews()
+            return model
+
+        surface = Surface(content)
+        polydata = surface.polydata_ras()
+        surface.warm_up()
+        return add
 
     def make_request(self, scan: Model, state: State) -> Message:
-        mesh = _mesh_ras(scan)
-        if len(mesh.faces) == 0:
+        """Also starts to work out, while the detector runs, what its points will need of the mesh."""
+        surface = surface_of(scan)
+        if len(surface.mesh.faces) == 0:
             raise DentoCephError(f"{scan.GetName()} has no surface.")
-        if not _is_rigid(scan.GetParentTransformNode()):
+        if not is_moved_rigidly(scan):
             raise DentoCephError(
                 f"A transform mirrors, scales or warps {scan.GetName()}: harden it, then click Detect."
             )
+        in_background(surface.warm_up)
         fields = {"jaw": state.jaw or self.chosen_jaw(scan), "named_teeth": landmarks_to_json(state.named_teeth)}
-        return Message(fields, {"vertices_lps": swap_lps_ras(mesh.vertices), "faces": mesh.faces})
+        return Message(fields, {"vertices_lps": surface.mesh.vertices, "faces": surface.mesh.faces})
 
     def revision(self, scan: Model) -> object:
-        mesh = _mesh_ras(scan)
-        return mesh.vertices.tobytes(), mesh.faces.tobytes()
+        return surface_of(scan).checksums
 
     def style_points(self, display: slicer.vtkMRMLMarkupsDisplayNode) -> None:
         display.SetGlyphScale(2.2)
@@ -150,12 +152,13 @@ class DentalLandmarksLogic(LandmarkLogic):
             self.show_result(model, Message({}, surface_near_points(mesh, placed)))
 
     def settle(self, scan: Model, position_ras: Sequence[float]) -> Sequence[float]:
-        mesh = _mesh_ras(scan)
-        return mesh.closest_points(np.array([tuple(position_ras)]))[0][0] if len(mesh.faces) else position_ras
+        if not len((mesh := surface_of(scan).mesh).faces):
+            return position_ras
+        return swap_lps_ras(mesh.closest_points(swap_lps_ras([tuple(position_ras)]))[0][0]).tolist()
 
     def concerns(self, scan: Model, positions: Mapping[str, Point]) -> list[str]:
         jaw, partner = self.found_jaw(scan), self.partner(scan)
-        gaps_mm = _mesh_ras(scan).gaps_mm(swap_lps_ras(np.reshape([*positions.values()], (-1, 3))))
+        gaps_mm = surface_of(scan).mesh.gaps_mm(np.reshape([*positions.values()], (-1, 3)))
         findings = {
             "Off the model's surface": [x for x, gap in zip(positions, gaps_mm, strict=True) if gap > _OFF_SURFACE_MM],
             "Named for the other jaw": [label for label in positions if jaw and jaw_of(label) not in (None, jaw)],
@@ -166,50 +169,20 @@ class DentalLandmarksLogic(LandmarkLogic):
         return twins + [f"{finding}: {name_a_few(labels)}." for finding, labels in findings.items() if labels]
 
     def content(self, scan: Model) -> Mesh | None:
-        mesh = _mesh_in_world(scan)
+        mesh = mesh_in_world(scan)
         return mesh if len(mesh.faces) else None
 
     def local_content(self, scan: Model) -> Mesh | None:
-        """Give the jaw's mesh or, if it was parted from a model and still lies on it, that model, which files name."""
-        if not len((mesh := _mesh_ras(scan)).faces):
-            return None
-        if (whole := whole_of(scan)) is not None:
-            probes = mesh.centroids[:: len(mesh.faces) // 16 + 1]
-            mesh = both if (both := _mesh_ras(whole)).gaps_mm(probes).max() < _SAME_SURFACE_MM else mesh
-        return _in_lps(mesh)
+        return mesh if len((mesh := _named_surface(scan).mesh).faces) else None
+
+    def source(self, scan: Model) -> Source | None:
+        return _named_surface(scan).source
 
 
-@lru_cache(maxsize=2)
-def _in_lps(mesh_ras: Mesh) -> Mesh:
-    return Mesh(swap_lps_ras(mesh_ras.vertices), mesh_ras.faces)
-
-
-def _mesh_ras(model: Model) -> Mesh:
-    """The model's surface in its local frame."""
-    return _triangles(model, None if model.GetMesh() is None else model.GetMesh().GetMTime())
-
-
-@lru_cache(maxsize=3)
-def _triangles(model: Model, changed_at: int | None) -> Mesh:
-    surface = vtk.vtkGeometryFilter()
-    surface.SetInputData(vtk.vtkPolyData() if changed_at is None else model.GetMesh())
-    surface.Update()
-    return Mesh.from_polydata(surface.GetOutput())
-
-
-def _mesh_in_world(model: Model) -> Mesh:
-    """In LPS."""
-    to_world = vtk.vtkTransformFilter()
-    to_world.SetInputData(_mesh_ras(model).to_polydata())
-    to_world.SetTransform(between(model.GetParentTransformNode(), None))
-    to_world.Update()
-    mesh = Mesh.from_polydata(to_world.GetOutput())
-    return Mesh(swap_lps_ras(mesh.vertices), mesh.faces)
-
-
-def _is_rigid(transform: slicer.vtkMRMLTransformNode | None) -> bool:
-    if transform is None:
-        return True
-    if not transform.IsTransformToWorldLinear():
-        return False
-    return is_rigid(slicer.util.arrayFromTransformMatrix(transform, toWorld=True))
+def _named_surface(model: Model) -> Surface:
+    """Give the jaw's surface or, if it was parted from a model and still lies on it, that model's, which files name."""
+    own = surface_of(model)
+    if (whole := whole_of(model)) is None or not len(own.mesh.faces):
+        return own
+    probes, both = own.mesh.centroids[:: len(own.mesh.faces) // 16 + 1], surface_of(whole)
+    return both if both.mesh.gaps_mm(probes).max() < _SAME_SURFACE_MM else own

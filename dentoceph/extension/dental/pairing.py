@@ -4,7 +4,8 @@ import slicer
 
 from dentoceph.analysis.teeth import TeethAnalysis
 from dentoceph.errors import DentoCephError
-from dentoceph.extension.dental.logic import DentalLandmarksLogic, Model
+from dentoceph.extension.dental.logic import DentalLandmarksLogic
+from dentoceph.extension.dental.nodes import Model
 from dentoceph.landmarks.landmark_set import joined
 from dentoceph.study.paths import jaw_and_rest
 

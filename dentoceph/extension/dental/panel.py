@@ -8,7 +8,8 @@ import slicer
 
 from dentoceph.extension.dental.answers import AnswerRow
 from dentoceph.extension.dental.guide import DentalGuide
-from dentoceph.extension.dental.logic import DentalLandmarksLogic, Model
+from dentoceph.extension.dental.logic import DentalLandmarksLogic
+from dentoceph.extension.dental.nodes import Model
 from dentoceph.extension.dental.pairing import in_bite_with, namesake, users_models
 from dentoceph.extension.widgets.panel import LandmarkPanel
 from dentoceph.landmarks.dental import JAWS
@@ -45,8 +46,8 @@ class DentalPanel(LandmarkPanel):
             self.ui.displayRow.layout().addWidget(box)
         self.answers = AnswerRow(self)
 
-    def refresh(self) -> None:
-        super().refresh()
+    def refresh_sections(self) -> None:
+        super().refresh_sections()
         model, case = self.scan, self.logic.case(self.scan)
         self.jawComboBox.enabled = self.partnerComboBox.enabled = model in case
         self.jawComboBox.currentIndex = _JAW_CHOICES.index(None if model is None else self.logic.chosen_jaw(model))
@@ -69,7 +70,7 @@ class DentalPanel(LandmarkPanel):
         super()._scan_picked()
 
     def _pair_namesakes(self) -> None:
-        if not self._is_loading and not self._is_closed and not self.logic.runner.is_running:
+        if not self.scan_choice.is_loading and not self.is_closed and not self.logic.runner.is_running:
             self._pair_with(namesake)
 
     def _pair_with(self, find: Callable[[DentalLandmarksLogic, Model], Model | None]) -> None:
@@ -77,9 +78,9 @@ class DentalPanel(LandmarkPanel):
             self.logic.pair(self.scan, partner)
             self.refresh()
 
-    def _detected(self, is_new: bool) -> None:
+    def detected(self, is_new: bool) -> None:
         self._pair_with(in_bite_with)
-        super()._detected(is_new)
+        super().detected(is_new)
 
     def _import(self) -> None:
         """Colour the teeth anew if the file has put a point elsewhere, as it may number them differently."""

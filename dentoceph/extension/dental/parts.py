@@ -4,11 +4,9 @@ import numpy as np
 import slicer
 
 from dentoceph.errors import DentoCephError
+from dentoceph.extension.dental.nodes import Surface, add_model, surface_of
 from dentoceph.extension.measuring import is_in_occlusion, patient_of, set_patient, state_occlusion
-from dentoceph.extension.scene.pictures import smooth_shaded
-from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.pieces import split_by_points
-from dentoceph.geometry.transforms import swap_lps_ras
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.landmark_set import LandmarkSet
 from dentoceph.landmarks.table import jaw_of
@@ -26,15 +24,14 @@ def whole_of(part: slicer.vtkMRMLModelNode | None) -> slicer.vtkMRMLModelNode | 
     return None if part is None else part.GetNodeReference(_WHOLE)
 
 
-def add_parts(model: slicer.vtkMRMLModelNode, mesh_ras: Mesh, landmarks: LandmarkSet) -> None:
+def add_parts(model: slicer.vtkMRMLModelNode, landmarks: LandmarkSet) -> None:
     """Add a model for each jaw's pieces, and hide the whole one. `landmarks` lie on it, in its local LPS."""
     positions = landmarks.positions_lps()
     by_jaw_lps = (np.reshape([at for x, at in positions.items() if jaw_of(x) == jaw], (-1, 3)) for jaw in JAWS)
-    if (meshes := split_by_points(mesh_ras, *map(swap_lps_ras, by_jaw_lps))) is None:
+    if (meshes := split_by_points(surface_of(model).mesh, *by_jaw_lps)) is None:
         raise DentoCephError(f"Both jaws of {model.GetName()} are one surface: load each as a model of its own.")
-    for jaw, mesh in zip(JAWS, meshes, strict=True):
-        part = slicer.modules.models.logic().AddModel(smooth_shaded(mesh, mesh.vertex_normals))
-        part.SetName(slicer.mrmlScene.GenerateUniqueName(f"{model.GetName()} {jaw}"))
+    for jaw, surface in zip(JAWS, map(Surface, meshes), strict=True):
+        part = add_model(surface, surface.polydata_ras(), f"{model.GetName()} {jaw}")
         part.SetAndObserveTransformNodeID(model.GetTransformNodeID())
         if model.GetDisplayNode() is not None:
             part.GetDisplayNode().SetColor(model.GetDisplayNode().GetColor())

@@ -1,9 +1,12 @@
 """A scan's landmarks as a markups point list, which carries their whole `State` into a saved scene."""
 
-from collections.abc import Sequence
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
+from typing import Any
 
+import numpy as np
 import slicer
 import vtk
 
@@ -46,6 +49,13 @@ def _parsed(text: str | None) -> LandmarkSet:
     return landmarks_from_json(text) if text else NO_POINTS
 
 
+@lru_cache(maxsize=16)
+def _state(record: str | None, named_teeth: str | None, jaw: Any, placed_ras: tuple[tuple[str, Point], ...]) -> State:
+    positions_lps = swap_lps_ras(np.reshape([at for _, at in placed_ras], (-1, 3))).tolist()
+    placed = {label: as_point(at) for (label, _), at in zip(placed_ras, positions_lps, strict=True)}
+    return State(_parsed(record), placed, _parsed(named_teeth), jaw or None)
+
+
 @dataclass(frozen=True)
 class Points:
     """Reads and edits a point list by label. Positions are in the scan's local frame, before any transform."""
@@ -58,8 +68,8 @@ class Points:
 
     @property
     def state(self) -> State:
-        named_teeth = _parsed(self.node.GetAttribute(_NAMED_TEETH))
-        return State(self.record, dict(self._placed()), named_teeth, self.node.GetAttribute(_JAW) or None)
+        record, named_teeth, jaw = map(self.node.GetAttribute, (_RECORD, _NAMED_TEETH, _JAW))
+        return _state(record, named_teeth, jaw, self._placed_ras())
 
     def read(self) -> LandmarkSet:
         return self.state.read()
@@ -69,7 +79,7 @@ class Points:
         return moved_between(self.read(), self.node.GetParentTransformNode(), transform)
 
     def placed_labels(self) -> list[str]:
-        return [label for label, _ in self._placed()]
+        return [label for label, _ in self._placed_ras()]
 
     def check_names(self) -> None:
         """Refuse a list in which a point has no name, or shares one."""
@@ -101,14 +111,16 @@ class Points:
             for label in old.keys() - new.keys():
                 for index in reversed(self._indices(label)):
                     self.node.RemoveNthControlPoint(index)
+            known = set(map(self.node.GetNthControlPointLabel, range(self.node.GetNumberOfControlPoints())))
             for label, position in new.items():
                 if label not in old or position != old[label]:
-                    self._put(label, position)
+                    self._put(label, position, self.index(label) if label in known else -1)
             self._store(state.record, state.named_teeth)
             self.node.SetAttribute(_JAW, state.jaw or "")
 
     def open_for_click(self, label: str) -> None:
-        self._put(label, None)
+        with slicer.util.NodeModify(self.node):
+            self._put(label, None, self.index(label))
         self.node.UnsetNthControlPointPosition(self.index(label))
         self.node.SetControlPointPlacementStartIndex(self.index(label))
 
@@ -142,7 +154,7 @@ class Points:
                     if self.node.GetNthControlPointDescription(index).partition("=")[0] in ("", "status"):
                         self.node.SetNthControlPointDescription(index, describe(point, landmark_set))
 
-    def hide_only(self, labels: Sequence[str]) -> None:
+    def hide_only(self, labels: Set[str]) -> None:
         with slicer.util.NodeModify(self.node):
             for index in range(self.node.GetNumberOfControlPoints()):
                 self.node.SetNthControlPointVisibility(index, self.node.GetNthControlPointLabel(index) not in labels)
@@ -152,15 +164,14 @@ class Points:
             self.node.SetAttribute(_RECORD, landmarks_to_json(record))
             self.node.SetAttribute(_NAMED_TEETH, landmarks_to_json(named_teeth))
 
-    def _put(self, label: str, position_lps: Point | None) -> None:
-        with slicer.util.NodeModify(self.node):
-            if (index := self.index(label)) < 0:
-                self.node.SetFixedNumberOfControlPoints(False)
-                index = self.node.AddControlPoint(0, 0, 0, label)
-            if position_lps is None:
-                self.node.SetNthControlPointPositionMissing(index)
-            else:
-                self.node.SetNthControlPointPosition(index, *swap_lps_ras(position_lps))
+    def _put(self, label: str, position_lps: Point | None, index: int) -> None:
+        if index < 0:
+            self.node.SetFixedNumberOfControlPoints(False)
+            index = self.node.AddControlPoint(0, 0, 0, label)
+        if position_lps is None:
+            self.node.SetNthControlPointPositionMissing(index)
+        else:
+            self.node.SetNthControlPointPosition(index, *swap_lps_ras(position_lps).tolist())
 
     def _indices(self, label: str) -> list[int]:
         indices = range(self.node.GetNumberOfControlPoints())
@@ -169,12 +180,9 @@ class Points:
     def _is_placed(self, index: int) -> bool:
         return self.node.GetNthControlPointPositionStatus(index) == self.node.PositionDefined
 
-    def _placed(self) -> list[tuple[str, Point]]:
-        return [
-            (
-                self.node.GetNthControlPointLabel(index),
-                as_point(swap_lps_ras(self.node.GetNthControlPointPosition(index))),
-            )
-            for index in range(self.node.GetNumberOfControlPoints())
-            if self._is_placed(index)
-        ]
+    def _placed_ras(self) -> tuple[tuple[str, Point], ...]:
+        node, indices = self.node, range(self.node.GetNumberOfControlPoints())
+        is_placed = map(node.PositionDefined.__eq__, map(node.GetNthControlPointPositionStatus, indices))
+        placed = list(compress(indices, is_placed))
+        labels, positions = map(node.GetNthControlPointLabel, placed), map(node.GetNthControlPointPosition, placed)
+        return tuple(zip(labels, positions, strict=True))

@@ -33,7 +33,7 @@ class ScanNodes(slicer.util.VTKObservationMixin):
         self.undo = Undo()
         self._surfaces: set[Node] = set()
         self._grabbed_at: Mapping[str, Point] = {}
-        self.is_dragging = self._is_showing = self._is_step_due = self._is_quiet = False
+        self.is_dragging = self._is_showing = self._is_step_due = self.is_changing = False
         scene = slicer.mrmlScene
         for event in (scene.NodeRemovedEvent, scene.EndBatchProcessEvent):
             self.addObserver(scene, event, self._watch)
@@ -63,11 +63,11 @@ class ScanNodes(slicer.util.VTKObservationMixin):
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Tell the listeners once, at the end, however many nodes change."""
-        self._is_quiet = True
+        was_changing, self.is_changing = self.is_changing, True
         try:
             yield
         finally:
-            self._is_quiet = False
+            self.is_changing = was_changing
             self._notify()
 
     def _release(self, *_: object) -> None:
@@ -112,7 +112,7 @@ class ScanNodes(slicer.util.VTKObservationMixin):
 
     def _defined(self, node: Node, event: str) -> None:
         interaction = slicer.app.applicationLogic().GetInteractionNode()
-        if interaction.GetCurrentInteractionMode() == interaction.Place and not self._is_quiet:
+        if interaction.GetCurrentInteractionMode() == interaction.Place and not self.is_changing:
             self._grabbed_at = {}
             self._dropped(node, event)
 
@@ -169,5 +169,5 @@ class ScanNodes(slicer.util.VTKObservationMixin):
             slicer.mrmlScene.RemoveNode(node)
 
     def _notify(self, *_: object) -> None:
-        for listener in [] if self._is_quiet else self.listeners:
+        for listener in [] if self.is_changing else self.listeners:
             listener()

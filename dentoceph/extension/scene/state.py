@@ -7,6 +7,7 @@ detector said. So a correction counts whichever tool made it.
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from dentoceph.geometry.transforms import Point
 from dentoceph.landmarks.dental import Jaw
@@ -40,6 +41,10 @@ class State:
 
     def read(self) -> LandmarkSet:
         """Give the detector's points as they stand now, then those that the user added."""
+        return self._current
+
+    @cached_property
+    def _current(self) -> LandmarkSet:
         placed = dict(self.placed)
         current = [_compare(point, placed.pop(point.label, None)) for point in self.record]
         return replace(self.record, landmarks=(*current, *(corrected(*custom) for custom in placed.items())))

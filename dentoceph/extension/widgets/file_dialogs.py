@@ -12,18 +12,16 @@ from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.point_files import plan_export, plan_import
 from dentoceph.extension.scene.scan_nodes import Scan
 from dentoceph.extension.scene.state import State
-from dentoceph.extension.widgets.other_records import other_records
 from dentoceph.landmarks.files import LANDMARK_SUFFIXES, aq3dc_name, write_landmarks
 from dentoceph.landmarks.kinds import jaw_of_set
 from dentoceph.landmarks.landmark_set import Status, name_a_few
 from dentoceph.landmarks.questions import to_review
 
-_RESULT_NAMES = {".csv": "measurements", ".html": "report", ".svg": "cephalogram"}
 _ASTRAY_MM, _FEWEST_TO_COMPARE = 4.0, 3
 
 
 def export_points(parent: qt.QWidget, logic: LandmarkLogic, scan: Scan, suffix: str) -> str:
-    name = aq3dc_name(_case_name(scan)) if suffix == ".mrk.json" else f"{_case_name(scan)}_landmarks{suffix}"
+    name = aq3dc_name(case_name(scan)) if suffix == ".mrk.json" else f"{case_name(scan)}_landmarks{suffix}"
     path = ask_for_path(parent, logic, scan, name, (suffix, *LANDMARK_SUFFIXES))
     if path is None:
         return ""
@@ -31,20 +29,8 @@ def export_points(parent: qt.QWidget, logic: LandmarkLogic, scan: Scan, suffix: 
     if export.losses and not slicer.util.confirmOkCancelDisplay(" ".join([*export.losses, "Replace it all the same?"])):
         return ""
     write_landmarks(export.points, path, overwrite=True)
-    told = f"Saved {path.name} in LPS millimetres{_transforms(logic, scan)}.{_waiting(logic, scan)}"
+    told = f"Saved {path.name} in LPS millimetres{_transforms(logic, scan)}.{still_waiting(logic, scan)}"
     return " ".join([told, *export.notes])
-
-
-def export_measurements(parent: qt.QWidget, logic: LandmarkLogic, scan: Scan, suffix: str) -> str:
-    other = other_records(logic, scan) if suffix == ".html" else None
-    path = ask_for_path(parent, logic, scan, f"{_case_name(scan)}_{_RESULT_NAMES[suffix]}{suffix}", (suffix,))
-    if path is None:
-        return ""
-    logic.export_measurements(scan, path, overwrite=True, other=other)
-    if suffix != ".csv":
-        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(path)))
-    both = "" if other is None else ", with the head and the casts"
-    return f"Saved {path.name}{both}.{_waiting(logic, scan)}"
 
 
 def import_points(parent: qt.QWidget, logic: LandmarkLogic, scan: Scan) -> str:
@@ -97,14 +83,15 @@ def _transforms(logic: LandmarkLogic, scan: Scan) -> str:
     return f", with the transform {names} applied" if names else ""
 
 
-def _waiting(logic: LandmarkLogic, scan: Scan) -> str:
+def still_waiting(logic: LandmarkLogic, scan: Scan) -> str:
+    """Count, in sentences that each start with a space, what the user has not yet reviewed."""
     questions, points = to_review(logic.read_case(scan))
     counts = {"Open questions": len(questions), "Uncertain points not yet checked": len(points)}
     return "".join(f" {name}: {count}." for name, count in counts.items() if count)
 
 
-def _case_name(scan: Scan) -> str:
-    """A volume from Slicer's DICOM database is named after its series, which may identify the patient."""
+def case_name(scan: Scan) -> str:
+    """Name a scan's files. A volume from the DICOM database bears its series' name, which may tell the patient's."""
     return "case" if scan.GetAttribute("DICOM.instanceUIDs") else re.sub(r'[<>:"/\\|?*]', "_", scan.GetName())
 
 

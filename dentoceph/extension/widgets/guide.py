@@ -87,7 +87,7 @@ class Guide(ABC):
                 is_unwanted or covers or any(not self.crowded_mm <= math.dist(at, x) < self.focus_mm for x in selected)
             )
 
-        points.hide_only([x.label for x, at in placed.items() if x.label != label and is_hidden(x, at)])
+        points.hide_only({x.label for x, at in placed.items() if x.label != label and is_hidden(x, at)})
 
     def take_views(self, shown: Collection[Scan]) -> None:
         """Show these scans, and hide the other module's: casts and a head lie in different frames."""

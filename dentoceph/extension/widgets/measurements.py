@@ -83,7 +83,7 @@ class MeasurementsSection:
         self._ui.warningsLabel.text, self._ui.warningsLabel.visible = " ".join(warnings), bool(warnings)
         if is_seen:
             results = self._measurements.values() if self._measurements else ()
-            shown = [x for x in self._chosen(results) if self.choice != _MAIN or _is_listed(x)]
+            shown = filter(_is_listed, self._chosen(results)) if self.choice == _MAIN else self._chosen(results)
             self.table.show([_row(x) for x in sorted(shown, key=lambda x: self._groups.index(x.measure.group))])
         self._explain()
 
@@ -93,7 +93,8 @@ class MeasurementsSection:
         if measurements is None or (analysis := self._own(measurements)) is None:
             return None
         needs = needs_of(analysis, self._chosen(measurements.results_of(analysis)))
-        rest = [x for x in analysis.landmarks if x.needs_review and x.label not in needs and self.choice == _EVERYTHING]
+        rest = [x for x in analysis.landmarks if x.needs_review and x.label not in needs]
+        rest = rest if self.choice == _EVERYTHING else []
         needs |= {x.label: Need(0, "") for x in sorted(rest, key=lambda x: -(x.uncertainty_mm or 0))}
         return dict(sorted(needs.items(), key=lambda item: -item[1].weight))
 
@@ -130,7 +131,7 @@ class MeasurementsSection:
             scans = [x for x, points in case.items() if points.state.placed.keys() & set(result.measure.labels)]
             self._guide.reveal_measure(scans or list(case), np.array(segments))
             for points in case.values():
-                points.hide_only([x for x in points.placed_labels() if x not in result.measure.labels])
+                points.hide_only({*points.placed_labels()} - {*result.measure.labels})
 
     def _explain(self) -> None:
         sentences = [self._hint]

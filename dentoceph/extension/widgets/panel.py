@@ -1,6 +1,6 @@
 """The panel that every landmark module shares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,18 +14,18 @@ from dentoceph.extension import ROOT
 from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.scene.scan_nodes import Scan
 from dentoceph.extension.widgets.compare import CompareSection
-from dentoceph.extension.widgets.file_dialogs import concerns, export_measurements, export_points, import_points
+from dentoceph.extension.widgets.detection import DetectionSection
+from dentoceph.extension.widgets.exports import ExportSection
+from dentoceph.extension.widgets.file_dialogs import concerns, import_points
 from dentoceph.extension.widgets.folders import FolderSection
 from dentoceph.extension.widgets.guide import Guide
 from dentoceph.extension.widgets.handover import Handover
 from dentoceph.extension.widgets.measurements import MeasurementsSection
 from dentoceph.extension.widgets.model_choice import ModelChoice
-from dentoceph.extension.widgets.my_cases import add_to_cases
 from dentoceph.extension.widgets.own_analysis import OwnAnalysisChoice
 from dentoceph.extension.widgets.review import ReviewSection
+from dentoceph.extension.widgets.scan_choice import ScanChoice
 from dentoceph.extension.widgets.study import StudySection
-from dentoceph.extension.worker.torch_install import has_torch
-from dentoceph.landmarks.files import LANDMARK_SUFFIXES
 
 
 def load_ui(name: str, layout: qt.QLayout) -> Any:
@@ -36,13 +36,13 @@ def load_ui(name: str, layout: qt.QLayout) -> Any:
 
 
 class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixin):
-    """Joins the sections. A module sets `logic` and `guide`, and may override `setup_options` and `refresh`."""
+    """Joins the sections. A module sets `logic` and `guide`, and may extend `setup_options` and `refresh_sections`."""
 
     logic: LandmarkLogic
     guide: Guide
 
     def __init__(self, parent: qt.QWidget = None) -> None:
-        self._is_loading = self._is_closed = False
+        self.is_closed = False
         slicer.util.VTKObservationMixin.__init__(self)
         ScriptedLoadableModuleWidget.__init__(self, parent)
 
@@ -54,33 +54,21 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         self.model_choice = ModelChoice(ui.modelComboBox, self.logic.model_folder, refuse)
         self.measurements = MeasurementsSection(ui, self.guide, self.refresh)
         self.own_analysis = OwnAnalysisChoice(ui.analysisComboBox, self.logic, self.say)
+        self.scan_choice = ScanChoice(ui.scanSelector, self.guide, self._scan_picked)
+        self.detection, self.exports = DetectionSection(self), ExportSection(self)
         self.folders = FolderSection(self)
         self.study, self.handover = StudySection(self), Handover(self)
         self.compare = CompareSection(self, load_ui("CompareBox", ui.comparePage.layout()))
         self.setup_options()
-        ui.formatComboBox.addItems(list(LANDMARK_SUFFIXES))
-        ui.scanSelector.nodeTypes = [self.logic.scan_class]
-        ui.scanSelector.setMRMLScene(slicer.mrmlScene)
-        ui.scanSelector.connect("currentNodeIDChanged(QString)", self._scan_picked)
         ui.sampleButton.connect("clicked()", self._load_sample)
-        ui.detectButton.connect("clicked()", lambda: self._detect(self.logic.case(self.scan)))
-        ui.cancelButton.connect("clicked()", self._cancel)
         ui.importButton.connect("clicked()", self._import)
-        ui.exportButton.connect("clicked()", lambda: self._ask(export_points, ui.formatComboBox.currentText))
-        ui.measuresButton.connect("clicked()", lambda: self._ask(export_measurements, ".csv"))
-        ui.reportButton.connect("clicked()", lambda: self._ask(export_measurements, ".html"))
-        ui.cephalogramButton.connect("clicked()", lambda: self._ask(export_measurements, ".svg"))
-        ui.cephalogramButton.visible = self.logic.kind == "head"
-        ui.casesButton.connect("clicked()", lambda: self._ask(add_to_cases))
         scene = slicer.mrmlScene
-        self.addObserver(scene, scene.StartCloseEvent, self._cancel)
+        self.addObserver(scene, scene.StartCloseEvent, self.detection.cancel)
         self.addObserver(scene, scene.StartCloseEvent, lambda *_: self.compare.clear())
-        self.addObserver(scene, scene.StartImportEvent, self._scene_loading)
-        self.addObserver(scene, scene.EndImportEvent, self._scene_loaded)
         self.logic.scan_nodes.listeners.append(self.refresh)
         self.logic.scan_nodes.pick_listeners.append(self.review.select)
         Guide.in_use.append(self.guide)
-        self._recall_scan()
+        self.scan_choice.connect()
         self.say("")
 
     def enter(self) -> None:
@@ -90,7 +78,7 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         if case and not any(points.node.GetDisplayVisibility() for points in case.values()):
             self.review.overview()
         self.handover.arrive()
-        self._launch_worker()
+        self.detection.launch_worker()
 
     def exit(self) -> None:
         """End place mode when the user goes to another module, where a click would else place a point unseen."""
@@ -99,10 +87,10 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         self.review.single_out()
 
     def cleanup(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
         self.study.close()
         Guide.in_use.remove(self.guide)
-        self.ui.scanSelector.blockSignals(True)  # Reload only hides the old widgets
+        self.scan_choice.close()
         self.review.placing.stop()
         self.logic.runner.stop()
         self.folders.runner.stop()
@@ -120,13 +108,17 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         return self.ui.scanSelector.currentNode()
 
     def refresh(self) -> None:
+        """Show the scene as it is. While many nodes change, that waits for the end, which calls this again."""
+        if not self.logic.scan_nodes.is_changing:
+            self.refresh_sections()
+
+    def refresh_sections(self) -> None:
         ui, is_running, case = self.ui, self.logic.runner.is_running, self.logic.case_points(self.scan)
         ui.inputs.enabled = not is_running
         ui.detectButton.enabled = ui.importButton.enabled = self.scan is not None and not is_running
         ui.progressRow.visible = is_running
         ui.results.enabled = bool(case)
-        for button in (ui.exportButton, ui.measuresButton, ui.reportButton, ui.cephalogramButton, ui.casesButton):
-            button.enabled = bool(case) and not is_running
+        self.exports.refresh(bool(case) and not is_running)
         self.compare.refresh()
         self.measurements.show(self.scan if case else None)
         self.review.show(case, self.measurements.needs(), self.measurements.choice)
@@ -145,49 +137,17 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         except DentoCephError as refusal:
             self.say(f"{subject}{refusal}", is_refusal=True)
 
-    def show_progress(self, fraction: float, message: str) -> None:
-        if self.logic.runner.is_running:
-            self.ui.progressBar.value = round(100 * fraction)
-            self.say(message)
-
     def _scan_picked(self) -> None:
-        if self.scan is not None and (owner := self.logic.scan_nodes.scan_of(self.scan)) is not None:
-            self.ui.scanSelector.setCurrentNodeID(owner.GetID())  # an overlay stands for its scan
-        if self.scan is not None and not self._is_loading and not slicer.mrmlScene.IsBatchProcessing():
-            self.guide.bring_forward(self.logic.case(self.scan))
-        self._remember_scan()
+        self.scan_choice.show()
         self.say("")
-        qt.QTimer.singleShot(0, self._launch_worker)  # by then, a scan that is loaded with its points has them
-
-    def _launch_worker(self) -> None:
-        """Let the worker import torch while the user looks at a scan that has no points yet."""
-        is_wanted = not self._is_closed and self.parent.visible and self.scan is not None
-        if is_wanted and not self.logic.case_points(self.scan) and has_torch():
-            self.logic.runner.launch()
+        qt.QTimer.singleShot(0, self.detection.launch_worker)  # by then, a scan that comes with points has them
 
     def _load_sample(self) -> None:
         with self.showing_refusals():
             self.ui.scanSelector.setCurrentNodeID(self.logic.load_sample().GetID())
 
-    def _detect(self, scans: list[Scan], is_new: bool = False) -> None:
-        """One after the other. A refusal ends the run."""
-        scan, *rest = scans
-        subject = f"{scan.GetName()}: " if len(self.logic.case(scan)) > 1 else ""
-        is_new = is_new or self.logic.points(scan) is None
-
-        def finish(refusal: DentoCephError | None) -> None:
-            if refusal is not None:
-                self.say(f"{subject}{refusal}", is_refusal=True)
-            elif rest:
-                self._detect(rest, is_new)
-            else:
-                self._detected(is_new)
-
-        with self.showing_refusals(subject):
-            self.logic.detect(scan, lambda fraction, message: self.show_progress(fraction, subject + message), finish)
-            self.show_progress(0, f"{subject}Starting the detector")
-
-    def _detected(self, is_new: bool) -> None:
+    def detected(self, is_new: bool) -> None:
+        """Tell what a detection has kept, and start the review of a case that had no points."""
         kept = sum(point.reviewed for points in self.logic.case_points(self.scan).values() for point in points.read())
         sentences = [f"Points that you reviewed stay as they are: {kept}."] if kept else []
         self.say(" ".join(sentences + concerns(self.logic, self.scan, only_reviewed=True)))
@@ -196,38 +156,8 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         else:
             self.review.single_out()
 
-    def _cancel(self, *_: object) -> None:
-        was_running = self.logic.runner.is_running
-        self.logic.runner.cancel()
-        self.say("Detection was cancelled." if was_running else "")
-
-    def _ask(self, action: Callable[..., str], *arguments: str) -> None:
-        with self.showing_refusals():
-            self.say(action(self.parent, self.logic, self.scan, *arguments))
-
     def _import(self) -> None:
         is_new = not self.logic.case_points(self.scan)
-        self._ask(import_points)
+        self.exports.ask(import_points)
         if is_new:
             self.review.overview()
-
-    def _remember_scan(self) -> None:
-        if self.scan is not None and not self._is_loading and not slicer.mrmlScene.IsClosing():
-            self.logic.getParameterNode().SetNodeReferenceID("scan", self.scan.GetID())
-
-    def _scene_loading(self, *_: object) -> None:
-        self._is_loading = True  # the selector is about to pick whichever scan is read first
-
-    def _scene_loaded(self, *_: object) -> None:
-        qt.QTimer.singleShot(0, self._recall_scan)  # once the selector has listed the new nodes
-
-    def _recall_scan(self) -> None:
-        if (scan := self.logic.getParameterNode().GetNodeReference("scan")) is not None:
-            self.ui.scanSelector.setCurrentNodeID(scan.GetID())
-        self._is_loading = False
-        self._remember_scan()
-        if case := self.logic.case_points(self.scan):  # the scene may have held other cases already
-            self.guide.bring_forward([x for x, points in case.items() if points.node.GetDisplayVisibility()] or case)
-        for scan in self.logic.scan_nodes.by_scan():  # no row is selected, so none may hide its neighbours
-            if (points := self.logic.points(scan)) is not None:
-                self.guide.single_out(points, None)

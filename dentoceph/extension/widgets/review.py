@@ -30,6 +30,7 @@ class ReviewSection:
         self._case: dict[Scan, Points] = {}
         self._points: dict[Any, Landmark] = {}
         self._needs: Mapping[str, Need] = {}
+        self._listed: object = None
         self.queue = Queue()
         self._table = Table(ui.table, fitted=(0, 1, 2))
         self.placing = Placing(ui.results)
@@ -74,12 +75,14 @@ class ReviewSection:
         """Fill the table for what an analysis needs, and show in the views the points that have come to need review."""
         left, self._case = self._case, case
         was_selected, were_doubted = self._table.selected, self._doubted()
-        self._points = {(scan, point.label): point for scan, points in case.items() for point in points.read()}
-        self._needs = needs or {}
-        self.queue.update(case, needs, analysis)
-        self._table.show(self.queue.rows(case, self._guide))
-        self.groups.offer(label for _, label in self._points)
-        self._ui.summaryLabel.text = summary(self._points.values())
+        states = {scan: points.state for scan, points in case.items()}
+        if (subject := (list(states.items()), needs, analysis)) != self._listed:
+            self._listed, self._needs = subject, needs or {}
+            self._points = {(scan, point.label): point for scan, state in states.items() for point in state.read()}
+            self.queue.update(case, needs, analysis)
+            self._table.show(self.queue.rows(case, self._guide))
+            self.groups.offer(label for _, label in self._points)
+            self._ui.summaryLabel.text = summary(self._points.values())
         displays = filter(None, (points.node.GetDisplayNode() for points in case.values()))
         self._ui.labelsCheckBox.checked = any(display.GetPointLabelsVisibility() for display in displays)
         self._show_selected()

@@ -10,6 +10,7 @@ import slicer
 
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.open_case import OpenCase
+from dentoceph.extension.read_ahead import ReadAhead
 from dentoceph.extension.scene.points import DOUBTFUL_RGB
 from dentoceph.extension.widgets.review_rows import ABSENT_RGB, REVIEWED_RGB, waiting_in
 from dentoceph.extension.widgets.study_folders import ask_for_folders
@@ -38,6 +39,7 @@ class StudySection:
         self._left: dict[int, int | str] = {}
         """By row: how many points wait, or why that is not known."""
         self._index, self._counted_for, self._fault = -1, "", ""
+        self._ahead = ReadAhead(panel.logic)
         self._due: set[Callable[[], object]] = set()
         self._ui.studyButton.connect("clicked()", self._ask)
         self._ui.nextCaseButton.connect("clicked()", self._next)
@@ -69,6 +71,7 @@ class StudySection:
 
     def close(self) -> None:
         self.save()
+        self._ahead.forget()
         self.case = self._study = StudySection.latest = None
 
     def refresh(self) -> None:
@@ -123,11 +126,22 @@ class StudySection:
         return Row(index, (str(visit), str(left or "done"), scans), tint)
 
     def _count(self) -> None:
-        """Count one more case's points, so that a large study does not hold up the panel."""
-        if (index := next((x for x in range(len(self._visits)) if x not in self._left), None)) is not None:
+        """Read the next case ahead, and count one more case's points: all at once would hold up the panel."""
+        if self._study is None or self._panel.logic.scan_nodes.is_dragging:
+            return
+        likely = next((x for x in self._following() if self._left.get(x) != 0), None)
+        if likely in self._left:
+            self._ahead.start(self._study, self._visits[likely])
+        uncounted = (x for x in (likely, *range(len(self._visits))) if x is not None and x not in self._left)
+        if (index := next(uncounted, None)) is not None:
             self._left_in(index)
             self._fill()
             self._soon(self._count)
+
+    def _following(self) -> list[int]:
+        """List the other rows, from the one after the open case round to the one before it."""
+        count = len(self._visits)
+        return [(self._index + step) % count for step in range(1, count + (self._index < 0))]
 
     def _left_in(self, index: int) -> int | str:
         if index not in self._left and self._study is not None:
@@ -154,40 +168,42 @@ class StudySection:
 
     def _next(self) -> None:
         """Load the next case that is not done, or else the next in the list."""
-        count = len(self._visits)
-        order = [(self._index + step) % count for step in range(1, count + (self._index < 0))]
-        if (index := next((x for x in order if self._left_in(x) != 0), None)) is not None:
+        if (index := next((x for x in self._following() if self._left_in(x) != 0), None)) is not None:
             self._load(index)
-        elif self._index + 1 < count:
+        elif self._index + 1 < len(self._visits):
             self._load(self._index + 1)
         else:
             self._panel.say("No other case has points to check.")
 
+    def _may_leave(self) -> bool:
+        return self.save() or slicer.util.confirmOkCancelDisplay(f"{self._fault} Leave this case all the same?")
+
     def _leave(self) -> bool:
-        if self.case is not None:
-            if not self.save() and not slicer.util.confirmOkCancelDisplay(
-                f"{self._fault} Leave this case all the same?"
-            ):
-                return False
-            case, self.case, self._fault = self.case, None, ""
+        if may_leave := self._may_leave():
+            self._remove_case()
+        return may_leave
+
+    def _remove_case(self) -> None:
+        case, self.case, self._fault = self.case, None, ""
+        if case is not None:
             case.remove()
-        return True
 
     def _load(self, index: int) -> None:
         is_open = index == self._index and self.case is not None and self.case.is_in_scene
-        if self._study is None or is_open or not self._leave():
+        if self._study is None or is_open or not self._may_leave():
             self._fill()
             return
         self._index, panel = index, self._panel
         with panel.showing_refusals(f"{self._visits[index]}: "):
-            self._visits[index] = visit = self._study.refreshed(self._visits[index])
             with panel.logic.scan_nodes.changing():
-                case = OpenCase(panel.logic, self._study, visit)
-            self.case = case
-            self._ui.scanSelector.setCurrentNodeID(case.scans[0].GetID())
+                self._remove_case()
+                self.case = case = OpenCase(panel.logic, self._ahead.take(self._study, self._visits[index]))
+                self._visits[index] = case.visit
+                self._ui.scanSelector.setCurrentNodeID(case.scans[0].GetID())
+                panel.say(" ".join(case.notes), is_refusal=bool(case.notes))
             self._ui.tabs.currentIndex = 0
-            panel.say(" ".join(case.notes), is_refusal=bool(case.notes))
-            panel.review.begin()
+            with panel.logic.scan_nodes.changing():
+                panel.review.begin()
 
     def _write_spreadsheet(self) -> None:
         if self.folders is None or not self.save():

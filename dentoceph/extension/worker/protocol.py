@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +65,9 @@ class Message:
 
 
 def landmarks_to_json(landmark_set: LandmarkSet) -> str:
+    points = [vars(point) | {"source": point.source and vars(point.source)} for point in landmark_set]
     stated = {name: getattr(landmark_set, name) for name in LandmarkSet.__dataclass_fields__}
-    return json.dumps(stated | {"landmarks": [asdict(point) for point in landmark_set]}, default=float)
+    return json.dumps(stated | {"landmarks": points}, default=float)
 
 
 def landmarks_from_json(text: str) -> LandmarkSet:
