@@ -1,68 +1,91 @@
 import argparse
-import json
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmark import features, warm
 from benchmark.processes import whole_process
+from benchmark.timing import Process, answer_of, show, show_heading
 
-PARTS = ("processes", "papers", "peers", "steps", "panel")
-KINDS = {"DentalLandmarks": "jaw.stl", "CephLandmarks": "head.nrrd"}
-
-
-def show(rows):
-    for work, ours, theirs, result in rows:
-        print(f"| {work} | {ours:.3f} s | {theirs:.{0 if theirs > 100 else 3}f} s | {result} |", flush=True)
+TABLE = ("processes", "warm", "panel", "gpu")
+OTHERS = ("papers", "peers", "features", "sizes")
 
 
-def measure(parts, jaw, head):
-    print("| Work | Ours | Against | Result |\n|---|---|---|---|")
-    if "processes" in parts:  # first: a child's peak memory starts at this process's
-        show([*whole_process(jaw), *whole_process(head)])
+def row(work, ours, against=None, result=""):
+    times = (
+        "" if x is None else f"{1000 * x:.0f} ms" if x < 0.3 else f"{x:.{2 * (x < 100)}f} s" for x in (ours, against)
+    )
+    show(work, *times, result)
 
+
+def show_panels(folder):
+    for kind, name in (("jaw", "two jaws"), ("head", "head")):
+        took = answer_of("panel", kind, folder)
+        row(f"First Detect in Slicer, {name}; the second", took["first"], took["second"])
+        row(f"Next case, {name}; Slicer's load", took["next"], took["load"], f"{took['next'] / took['load']:.2f} times")
+        stalls = ", ".join(f"{when} {1000 * seconds:.0f}" for when, seconds in took["stalls"].items())
+        row(f"Longest stall, {name}", max(took["stalls"].values()), None, stalls)
+        row(f"A step of a drag, {name}", took["drag"])
+
+
+def show_in_memory(parts, paths):
+    """The parts that import torch here. They come last, since a child's peak memory starts at this process's."""
     import torch
 
-    from benchmark import papers
-    from dentoceph.detectors import ceph_detector, dental_detector
     from dentoceph.io.scans import read_scan
 
-    mesh, volume = read_scan(jaw), read_scan(head)
+    scans = {name: read_scan(path) for name, path in paths.items()}
+    if "gpu" in parts and torch.cuda.is_available():
+        from benchmark.gpu import beside_processor
+
+        for name, scan in scans.items():
+            row(f"A warm {name} on {torch.cuda.get_device_name()}; the processor", *beside_processor(scan))
     if "papers" in parts:
-        show([*papers.dental(mesh), *papers.ceph(volume)])
+        from benchmark import papers
+
+        for cells in (*papers.dental(scans["jaw"]), *papers.ceph(scans["head"])):
+            row(*cells)
     if "peers" in parts:
         from benchmark import peers
 
-        show(peers.compare(volume))
-    for device in (["cpu"] + ["cuda"] * torch.cuda.is_available()) * ("steps" in parts):
-        for detector, scan in ((dental_detector(device), mesh), (ceph_detector(device), volume)):
-            steps = papers.steps(detector, scan)
-            listed = ", ".join(f"{name} {seconds:.2f}" for name, seconds in steps.items())
-            print(f"Warm on {detector.placed.device}, {sum(steps.values()):.2f} s: {listed}")
-        if device == "cuda":
-            print(f"{torch.cuda.get_device_name()}: at most {torch.cuda.max_memory_reserved() / 1e9:.2f} GB")
-    for name, scan in zip(KINDS, (jaw, head), strict=True) if "panel" in parts else ():
-        command = [sys.executable, "-m", "benchmark.panel", name, scan]
-        panel = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        print(
-            f"{name}: first Detect {panel['first']:.1f} s, second {panel['second']:.1f} s, "
-            f"longest stall {1000 * panel['stall']:.0f} ms, a step of a drag {1000 * panel['drag']:.0f} ms"
-        )
+        for cells in peers.compare(scans["head"]):
+            row(*cells)
+
+
+def show_table(options, folder):
+    Process("-m", "benchmark.scans", options.data, folder, "usual")()
+    parts, visit = options.only, folder / "scans" / "p1" / "T1"
+    paths = {"jaw": visit / "upper.stl", "head": visit / "cbct.nrrd"}
+    show_heading("Work; what it is set against", "Ours", "Against", "Result")
+    for name, path in paths.items() if "processes" in parts else ():
+        for note, *cells in whole_process(path, folder):
+            row(f"`dentoceph detect`, {name}{note}; importing torch and reading", *cells)
+    if "warm" in parts:
+        release = options.release or warm.check_out_release(folder / "release")
+        for name, path in paths.items():
+            ours, theirs = warm.beside_release(path, release)
+            row(f"A warm {name}; the first release's", ours, theirs, f"{ours / theirs:.2f} times")
+    if "panel" in parts:
+        show_panels(folder)
+    if {"gpu", "papers", "peers"} & set(parts):
+        show_in_memory(parts, paths)
 
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev benchmark")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--only", nargs="+", choices=(*PARTS, "sizes"), default=PARTS)
+    parser.add_argument("--release", type=Path, help=f"a checkout of {warm.RELEASE}; default: one is made from git")
+    parser.add_argument("--only", nargs="+", choices=(*TABLE, *OTHERS), default=TABLE)
     options = parser.parse_args()
-    if "sizes" in options.only:
-        for kind in ("meshes", "volumes"):
-            subprocess.run([sys.executable, "-m", f"benchmark.large_{kind}"], check=True)
-    if not set(options.only) & set(PARTS):
-        return
-    with TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "-m", "benchmark.scans", options.data, folder], check=True)
-        measure(options.only, *(Path(folder, name) for name in KINDS.values()))
+    for kind in ("meshes", "volumes") if "sizes" in options.only else ():
+        subprocess.run([sys.executable, "-m", f"benchmark.large_{kind}"], check=True)
+    if "features" in options.only:
+        with TemporaryDirectory() as folder:
+            features.survey(options.data, Path(folder))
+    if set(options.only) - {"sizes", "features"}:
+        with TemporaryDirectory() as folder:
+            show_table(options, Path(folder))
 
 
 main()

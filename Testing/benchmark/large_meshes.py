@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from dental.mesh_forms import write
+from mesh_forms import write
 
 from dentoceph.dental.detector import DentalDetector
 from dentoceph.io.mesh.files import read_mesh

@@ -14,8 +14,8 @@ NAMES = ("head.nrrd", "head.nii", "DICOM")
 def write_head(path, side):
     """The bundled head in a cube of `side` 16-bit voxels."""
     import numpy as np
-    from ceph.volume_samples import save
     from dicom_files import write_volume
+    from volume_samples import save
 
     from dentoceph.geometry.volume import Volume
     from dentoceph.io.volume.files import read_volume

@@ -1,6 +1,5 @@
 """A warm detection beside the papers' presets. Those are untrained, which does not change their cost."""
 
-import time
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -114,21 +113,3 @@ def ceph(volume):
         theirs,
         f"{theirs / ours:.0f} times faster",
     )
-
-
-def steps(detector, scan):
-    """The seconds between a warm detection's progress reports."""
-    marks = []
-
-    def note(_fraction, message):
-        if torch.cuda.is_available():
-            torch.cuda.synchronize()
-        marks.append((message, time.perf_counter()))
-
-    runs = []
-    for _ in range(4):
-        marks.clear()
-        detector.detect(replace(scan), progress=note)
-        note(1, "")
-        runs.append(np.diff([moment for _, moment in marks]))
-    return dict(zip((message for message, _ in marks), np.median(runs[1:], axis=0), strict=False))

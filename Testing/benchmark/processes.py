@@ -1,7 +1,5 @@
 """`dentoceph detect` from start to exit, beside a process that only imports torch and reads the file."""
 
-import sys
-
 from benchmark.timing import Process, side_by_side
 
 ORDINARY_LAPTOP = {
@@ -17,15 +15,10 @@ READ = {
 }
 
 
-def whole_process(scan):
-    detect = [sys.executable, "-m", "dentoceph", "detect", scan, "-o", f"{scan}.csv", "--overwrite", "--device", "cpu"]
-    ours, on_a_laptop = Process(detect, {}), Process(detect, ORDINARY_LAPTOP)
-    least = Process([sys.executable, "-c", f"import sys, torch; {READ[scan.suffix]}", scan], {})
-    fast, slow, floor = side_by_side(ours, on_a_laptop, least)
-    yield f"`dentoceph detect {scan.name}`", fast, floor, f"{fast / floor:.1f} times as long; {ours.gigabytes:.2f} GB"
-    yield (
-        "the same on AVX2, without bf16",
-        slow,
-        floor,
-        f"{slow / floor:.1f} times as long; {on_a_laptop.gigabytes:.2f} GB",
-    )
+def whole_process(scan, folder):
+    """Rows for this machine's instruction set, and for an ordinary laptop's."""
+    detect = "-m", "dentoceph", "detect", scan, "-o", folder / f"{scan.stem}.csv", "--overwrite"
+    ours, on_a_laptop = Process(*detect), Process(*detect, environment=ORDINARY_LAPTOP)
+    fast, slow, floor = side_by_side(ours, on_a_laptop, Process("-c", f"import sys, torch; {READ[scan.suffix]}", scan))
+    for note, process, time in (("", ours, fast), (", on AVX2 alone", on_a_laptop, slow)):
+        yield note, time, floor, f"{time / floor:.2f} times; {process.gigabytes:.2f} GB"
