@@ -58,7 +58,7 @@ def _maxillary_sinus(
     solid = torch.maximum(bone[window], ramp(beyond, 1.5, 0.5))
     recess = part.cone(centre, molar, 9, rng.uniform(3, 5))
     recess = ramp(recess, 0.4, -0.4) * ramp(part.blur(solid, 1.3), 0.88, 0.96)
-    wall = ramp((beyond - 0.5).abs(), 0.8, 0.2) * rng.uniform(0.3, 0.9)
+    wall = ramp((beyond - 0.5).abs(), 0.9, 0.3) * rng.uniform(0.5, 1)
     bone[window] = torch.maximum(bone[window], wall) * (1 - recess)
     hollow = torch.maximum(ramp(beyond, 0.9, 0.3), recess)
     lining = rng.uniform(0, 1) * (rng.random() < 0.2) * (1 + 0.4 * part.noise(rng, 12))

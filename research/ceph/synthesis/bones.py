@@ -6,14 +6,15 @@ from torch import Tensor
 
 from dentoceph.ceph.sampling import resample, sample
 from dentoceph.training.ceph.cases import Points
+from research.ceph.synthesis.arches import Tooth
 from research.ceph.synthesis.canvas import Canvas, ramp
-from research.ceph.synthesis.plan import Part, Plan
+from research.ceph.synthesis.plan import Part, Plan, seam_height
 
 
 def _above_cut(canvas: Canvas, points: Points) -> Tensor:
     """Height over the surface, just under A, the palate and the notches, where the skull's own jaws are taken off."""
     _, y, z = canvas.coordinates()
-    front, back = points["A"][2] - 2, min(points["PNS"][2] - 3, points["RSig"][2] - 5, points["LSig"][2] - 5)
+    front, back = points["A"][2] - 2, seam_height(points)
     return z - (front + (back - front) * ramp(y, points["A"][1], points["PNS"][1]))
 
 
@@ -46,16 +47,36 @@ def mandible_on(canvas: Canvas, mandible: Part, plan: Plan, rng: np.random.Gener
     return bone * ramp(crest - up, -2, 2) * ramp(_above_cut(canvas, plan.points), 2.5, 0)
 
 
-def bridge_to_sockets(canvas: Canvas, jaw: Tensor, plan: Plan) -> None:
-    """Raise the bone to the lower roots where the borrowed mandible, being toothless, stops short of them."""
+def _bridges(canvas: Canvas, bone: Tensor, teeth: list[Tooth], radius_mm: float) -> Tensor:
+    """Return struts from the roots to the nearest bone, where a borrowed jaw stops short of them."""
     bridges = torch.zeros(canvas.shape)
-    for apex in (tooth.at((0, 0, tooth.length_mm)) for tooth in plan.teeth if tooth.jaw == "lower"):
-        part, window = canvas.part(apex[None] - (0, 0, 6), 13)
-        places = part.grid.points()[jaw[window] > 0.9].numpy()
+    for tooth in teeth:
+        apex = tooth.at((0, 0, tooth.length_mm))
+        part, window = canvas.part(tooth.at((0, 0, tooth.length_mm + 5))[None], 13)
+        places = part.grid.points()[bone[window] > 0.9].numpy()
         if len(places) and (distances := np.linalg.norm(places - apex, axis=1)).min() > 1.5:
             foot = places[distances < distances.min() + 5].mean(axis=0)
-            bridges[window] = torch.maximum(bridges[window], ramp(part.cone(apex, foot, 3, 4), 0.4, -0.4))
-    torch.maximum(jaw, bridges, out=jaw)
+            strut = part.cone(apex, foot + 1e-3, radius_mm, 4)
+            bridges[window] = torch.maximum(bridges[window], ramp(strut, 0.4, -0.4))
+    return bridges
+
+
+def with_sockets(mouth: Canvas, cranial: Tensor, mandibular: Tensor, sockets: Tensor, plan: Plan) -> Tensor:
+    """Let the sockets flow into the bone around them. They stop under the nose, which keeps its own shape."""
+    (x, y, z), point_a = mouth.coordinates(), plan.points["A"]
+    lower = [tooth for tooth in plan.teeth if tooth.jaw == "lower"]
+    upper = [tooth for tooth in plan.teeth if tooth.jaw == "upper" and tooth.position > 3]
+    struts = torch.maximum(_bridges(mouth, mandibular, lower, 3), _bridges(mouth, cranial, upper, 5.5))
+    sockets = torch.maximum(sockets, struts)
+    jaws, aside = torch.maximum(mandibular, sockets), (x - point_a[0]).abs()
+    whole, nearness = torch.maximum(jaws, cranial), mouth.blur(sockets, 2.5)
+    jaws = torch.lerp(jaws, ramp(mouth.blur(whole, 1.3), 0.4, 0.6), ramp(nearness, 0.03, 0.15))
+    above = z - point_a[2] - 0.25 * (y - point_a[1]).clamp(max=25)
+    bulk, behind = mouth.blur(whole, 3), ramp(y - point_a[1], 10, 20)
+    buttress = 0.12 * behind * ramp(above, -14, -8) * ramp(aside, 9, 16) * ramp(aside, 40, 36) * ramp(nearness, 0, 0.05)
+    jaws = torch.maximum(jaws, ramp(bulk + buttress, 0.48, 0.55) * ramp(buttress, 0.01, 0.05))
+    canine_fossa = 0.75 * ramp(above, -14, 1) * ramp(aside, 5, 12) * (1 - behind)
+    return jaws * ramp(bulk - canine_fossa, -0.08, 0) * ramp(above - (aside - 13).clamp(0, 6) * behind, 2, -1)
 
 
 def paint_bone(canvas: Canvas, bone: Tensor, points: Points, rng: np.random.Generator) -> Tensor:

@@ -121,17 +121,10 @@ def paint_teeth(
         0 if whole else rng.choice([0, 0.15, 0.5]),
     )
     lost, has_braces = (set(), False) if whole else (_lost(plan, rng), rng.random() < 0.45)
-    recession, palate, share_borrowed = (
-        rng.exponential(0.8) + 0.2,
-        rng.uniform(4, 9),
-        rng.choice([0, 0.6, 1], p=[0.2, 0.3, 0.5]),
-    )
+    is_child, has_buried_eighths = not whole and rng.random() < 0.08, rng.random() < 0.5
+    recession, scallop_mm, palate = rng.exponential(0.8) + 0.2, rng.uniform(0.5, 2.5), rng.uniform(4, 9)
+    share_borrowed = rng.choice([0, 0.6, 1], p=[0.2, 0.3, 0.5])
     braces, slots = Braces.drawn(rng), {}
-    is_child, has_buried_eighths, scallop_mm = (
-        not whole and rng.random() < 0.08,
-        rng.random() < 0.5,
-        rng.uniform(0.5, 2.5),
-    )
     for tooth in plan.teeth:
         is_primary = is_child and tooth.position in (3, 4, 5)
         is_buried = tooth.position == 7 if is_child else tooth.position == 8 and has_buried_eighths

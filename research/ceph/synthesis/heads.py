@@ -19,7 +19,7 @@ from research.ceph.labelling.skin import skin_points
 from research.ceph.labelling.surface import onto_surface
 from research.ceph.labelling.teeth import SegmentedTooth
 from research.ceph.synthesis.airways import open_airways
-from research.ceph.synthesis.bones import bridge_to_sockets, cranium, mandible_on, paint_bone
+from research.ceph.synthesis.bones import cranium, mandible_on, paint_bone, with_sockets
 from research.ceph.synthesis.canvas import Canvas, Window, ramp
 from research.ceph.synthesis.dentition import Dentition, paint_teeth
 from research.ceph.synthesis.details import darken_sutures, draw_spines, open_foramina
@@ -76,15 +76,6 @@ def _plausible(points: Points) -> Points:
     return {label: at for label, at in points.items() if label not in odd}
 
 
-def _with_sockets(mouth: Canvas, cranial: Tensor, mandibular: Tensor, sockets: Tensor, point_a: np.ndarray) -> Tensor:
-    """The sockets flow into the bone around them, and stop under the nose, which keeps its own shape."""
-    _, y, z = mouth.coordinates()
-    jaws = torch.maximum(mandibular, sockets)
-    joined = ramp(mouth.blur(torch.maximum(jaws, cranial), 1.3), 0.4, 0.6)
-    nasal_floor = point_a[2] + 0.25 * (y - point_a[1]).clamp(max=25)
-    return torch.lerp(jaws, joined, ramp(mouth.blur(sockets, 2.5), 0.03, 0.15)) * ramp(z - nasal_floor, 2, -1)
-
-
 def _with_teeth(grey: Tensor, bone: Tensor, teeth: Dentition, rng: np.random.Generator) -> Tensor:
     """A root is lined by a dark ligament, and that by a bright plate of bone."""
     lining = rng.uniform(0, 0.6) * ramp((teeth.distance - 0.75).abs(), 0.55, 0.1) * bone
@@ -107,8 +98,7 @@ def _skeleton(
     (jaw, in_jaw), in_mouth = canvas.part(np.array(lower), 12), mouth[1]
     bone, jaws = cranium(canvas, parts.skull, rng.uniform(0, 1)), torch.zeros(canvas.shape)
     jaws[in_jaw] = mandible_on(jaw, parts.mandible, plan, rng)
-    bridge_to_sockets(mouth[0], jaws[in_mouth], plan)
-    jaws[in_mouth] = _with_sockets(mouth[0], bone[in_mouth], jaws[in_mouth], teeth.sockets, plan.points["A"])
+    jaws[in_mouth] = with_sockets(mouth[0], bone[in_mouth], jaws[in_mouth], teeth.sockets, plan)
     torch.maximum(bone, jaws, out=bone)
     draw_spines(canvas, bone, plan.points, rng)
     rough = plan.points | {"Pr": np.mean(teeth.crests["upper"], axis=0), "Id": np.mean(teeth.crests["lower"], axis=0)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 from scipy.interpolate import RBFInterpolator
 
 from dentoceph.ceph.frame import MIRROR
@@ -76,11 +77,42 @@ def _symphysis(mandible: Part, height_mm: float) -> np.ndarray:
     return np.array([x, bone[bone[:, 2] > bone[:, 2].max() - 3, 1].mean(), z + height_mm])
 
 
+def seam_height(skull: Points) -> float:
+    """Return the level at which the skull's rami end and the borrowed ones begin."""
+    return min(skull["PNS"][2] - 3, skull["RSig"][2] - 5, skull["LSig"][2] - 5)
+
+
+def _ramus_edges(part: Part, side: str, below_notch_mm: float) -> np.ndarray | None:
+    """Return (2, 3) the front and the back of a ramus's cross-section, unless it is cut off or joins other bone."""
+    middle = part.points[f"{side}Sig"] - (0, 0, below_notch_mm)
+    grid = Grid.around(middle, (26, 60, 1), 1.0, np.eye(3))
+    pieces, count = ndimage.label(part.head.fine_crop(grid.moved(part.frame))[0].numpy() > 0.4)
+    places = grid.points()[0].numpy()
+    if not count:
+        return None
+    nearest = np.linalg.norm(places[pieces > 0] - middle, axis=1).argmin()
+    bone = places[pieces == pieces[pieces > 0][nearest]]
+    front, back = bone[:, 1].min(), bone[:, 1].max()
+    edges = np.array([bone[bone[:, 1] < front + 2].mean(axis=0), bone[bone[:, 1] > back - 2].mean(axis=0)])
+    return edges if 22 < back - front < 48 else None
+
+
+def _seam_ties(skull: Part, mandible: Part) -> list[np.ndarray]:
+    """Return pairs (2, 3) of places in the skull and in the mandible that must meet for the rami to join smoothly."""
+    ties = []
+    for side in "RL":
+        below_mm = skull.points[f"{side}Sig"][2] - seam_height(skull.points)
+        upper, lower = _ramus_edges(skull, side, below_mm), _ramus_edges(mandible, side, below_mm)
+        if upper is not None and lower is not None:
+            ties += list(np.stack([upper, lower], axis=1))
+    return ties
+
+
 def _bend(
-    skull: Points, mandible: Part, apex: np.ndarray, thickness_mm: float, rng: np.random.Generator
+    cranium: Part, mandible: Part, apex: np.ndarray, thickness_mm: float, rng: np.random.Generator
 ) -> tuple[Points, np.ndarray, np.ndarray]:
     """The joints go into the skull's fossae, and the chin goes under the lower incisors."""
-    own, socket = mandible.points, _symphysis(mandible, rng.uniform(15, 25))
+    skull, own, socket = cranium.points, mandible.points, _symphysis(mandible, rng.uniform(16.5, 27))
     scale = rng.normal(1, 0.06, 3) * (1, (thickness_mm / 8.5) ** 0.6, 1)
     chin = affine(turn(rng.normal((-2, 0, 0), (6, 2, 2))) * scale, apex) @ affine(np.eye(3), -socket)
     jut = np.array([0, rng.uniform(-4, 1), 0])
@@ -94,8 +126,9 @@ def _bend(
     rami = [label for label in points if label[0] in "RL"]
     chins = np.concatenate([BESIDE_CHIN + socket, BESIDE_CHIN + own["Gn"], [own["Gn"] + (0, 12, 3)]])
     jutting = np.array([0, 0, 0, 1, 1, 1, 0.7])[:, None] * jut
-    in_head = np.concatenate([[points[label] for label in rami], moved(chins, chin) + jutting])
-    return points, in_head, moved(np.concatenate([[own[label] for label in rami], chins]), mandible.frame)
+    ties = np.array([*([points[label], own[label]] for label in rami), *_seam_ties(cranium, mandible)])
+    in_head = np.concatenate([ties[:, 0], moved(chins, chin) + jutting])
+    return points, in_head, moved(np.concatenate([ties[:, 1], chins]), mandible.frame)
 
 
 def _bite(overjet: float, rng: np.random.Generator) -> np.ndarray:
@@ -131,7 +164,7 @@ def make_plan(skull: Part, mandible: Part, rng: np.random.Generator) -> Plan:
     apex, axis, labial = _incisors(lower)
     lingual_mm = rng.uniform(1.6, 5.5 if overjet > 0 else 4)
     points, in_head, in_mandible = _bend(
-        skull.points, mandible, apex + labial * (plate_mm["lower"] - 4.5), lingual_mm + plate_mm["lower"], rng
+        skull, mandible, apex + labial * (plate_mm["lower"] - 4.5), lingual_mm + plate_mm["lower"], rng
     )
     points["B"] = apex - 3 * axis + labial * plate_mm["lower"]
     into_head = RBFInterpolator(moved(in_mandible, np.linalg.inv(mandible.frame)), in_head, smoothing=20)

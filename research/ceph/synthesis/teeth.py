@@ -83,7 +83,8 @@ def socket(
 ) -> Tensor:
     """Return the distance from the bone around a root, which reaches `outer_mm` and `inner_mm` from the apex.
 
-    It begins at depth `crest_mm` between the teeth, and `scallop_mm` deeper over the middle of the root.
+    It begins at depth `crest_mm` between the teeth, and `scallop_mm` deeper over the middle of the root. The septa
+    run on to a point.
     """
     mesial, buccal, depth = points.unbind(-1)
     levels, neck = [tooth.crown_mm, tooth.crown_mm + 3, tooth.length_mm], tooth.thickness_mm * 0.45
@@ -92,4 +93,5 @@ def socket(
     wide = torch.tensor(tooth.width_mm / 2 + 2)
     around = _oval(mesial, buccal - (outer - inner) / 2, wide, (outer + inner) / 2, 3.5)
     crest = crest_mm + scallop_mm * (1 - (mesial / (0.4 * tooth.width_mm)).square()).clamp(min=0)
+    crest = crest - (2.5 if tooth.position < 4 else 1) * (1 - (buccal / neck).square()).clamp(min=0)
     return torch.maximum(around, torch.maximum(crest - depth, depth - tooth.length_mm - 3))
