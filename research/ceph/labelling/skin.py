@@ -36,7 +36,7 @@ class Rule:
 
 
 RULES = {
-    "sG": Rule(FRONT, 9, pull_along=0.008),
+    "sG": Rule(FRONT, 9, pull_along=0.004),
     "sN": Rule(FRONT, 8, hollow=True, pull_along=0.005),
     "Prn": Rule(FRONT, 9, pull_along=0.002, pull_across=0.02),
     "Cm": Rule(-UP, 5, pull_along=0.02),

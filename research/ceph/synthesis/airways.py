@@ -27,7 +27,7 @@ def _cavity(
     rays = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
     leaning = rays + (0.6 * np.sign(centre[0]), 0, 0) * (-rays[..., 2:]).clip(0)
     limits = (np.abs(leaning / np.where(leaning > 0, most, least)) ** 2.4).sum(axis=-1) ** (-1 / 2.4)
-    part, window = canvas.part(centre + np.array([least, most]), 2)
+    part, window = canvas.part(centre + np.array([least - (0, 0, 8), most]), 2)
     steps = np.arange(2.5, limits.max() + 1, 0.5)
     hits = sample(part.grid.holding(bone[window]), torch.tensor(centre + steps[:, None, None, None] * rays)) > 0.4
     reach = np.minimum(np.where(hits.any(dim=0), steps[hits.numpy().argmax(axis=0)], np.inf), limits)
@@ -94,12 +94,14 @@ def _nasal_cavity(canvas: Canvas, bone: Tensor, air: Tensor, points: Points, rng
     air[window] = air[window].lerp(torch.ones(()), passages)
 
 
-def _enclosed(canvas: Canvas, bone: Tensor, air: Tensor, centre: np.ndarray, radii: np.ndarray) -> None:
-    """Fill what has bone close in front of it and behind it, within an ellipsoid."""
+def _enclosed(canvas: Canvas, bone: Tensor, air: Tensor, centre: np.ndarray, radii: np.ndarray, roofed: bool) -> None:
+    """Fill what, within an ellipsoid, has bone in front of it and behind it, and above it too if it is `roofed`."""
     part, window = canvas.part(centre[None], radii + 3)
     solid = bone[window]
     before, behind = solid.cummax(1).values, solid.flip(1).cummax(1).values.flip(1)
     shut = torch.minimum(before, behind)
+    if roofed:
+        shut = torch.minimum(shut, solid.flip(0).cummax(0).values.flip(0))
     shut = ramp(part.blur((shut > 0.5).float(), 1.0), 0.55, 0.75) * ramp(part.ball(centre, radii), 0, 0.1)
     air[window] = air[window].lerp(torch.ones(()), shut)
 
@@ -112,4 +114,12 @@ def open_airways(
         _maxillary_sinus(canvas, bone, air, points, side, apex + np.array([0, 3, rng.uniform(0, 9)]), rng)
     _nasal_cavity(canvas, bone, air, points, rng)
     if rng.random() < 0.9:
-        _enclosed(canvas, bone, air, points["N"] + (0, 11, 12), np.array([24, 14, 21]))
+        _enclosed(canvas, bone, air, points["N"] + (0, 11, 12), np.array([24, 14, 21]), roofed=False)
+    if rng.random() < 0.8:
+        _enclosed(canvas, bone, air, points["S"] + (0, -10, -11), np.array([15, 19, 12]), roofed=True)
+
+
+def trap_air(mouth: Canvas, bone: Tensor, air: Tensor, from_teeth: Tensor, rng: np.random.Generator) -> None:
+    """Leave pockets of air beside the crowns, where the lips, cheeks and tongue do not touch them."""
+    reach = (rng.uniform(-2, 1.2) + 1.3 * mouth.noise(rng, 9)).clamp(max=2.2)
+    air.lerp_(torch.ones(()), ramp(from_teeth - reach, 0.3, -0.3) * ramp(mouth.blur(bone, 2), 0.1, 0.05))

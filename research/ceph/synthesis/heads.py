@@ -18,7 +18,7 @@ from research.ceph.labelling.definitions import DEFINITION_OF, settle_all
 from research.ceph.labelling.skin import skin_points
 from research.ceph.labelling.surface import onto_surface
 from research.ceph.labelling.teeth import SegmentedTooth
-from research.ceph.synthesis.airways import open_airways
+from research.ceph.synthesis.airways import open_airways, trap_air
 from research.ceph.synthesis.bones import cranium, mandible_on, paint_bone, with_sockets
 from research.ceph.synthesis.canvas import Canvas, Window, ramp
 from research.ceph.synthesis.dentition import Dentition, paint_teeth
@@ -122,6 +122,24 @@ def _soft_tissue(canvas: Canvas, face: Face, props: Tensor, tissue: Tensor, air:
     return grey
 
 
+def _let_air_in(
+    canvas: Canvas,
+    mouth: tuple[Canvas, Window],
+    bone: Tensor,
+    air: Tensor,
+    plan: Plan,
+    teeth: Dentition,
+    rng: np.random.Generator,
+) -> None:
+    """Open the nose, the sinuses and the mouth. A root in a sinus keeps its cover of bone."""
+    molars = {"RL"[tooth.fdi > 20]: tooth.at((0, 0, tooth.length_mm)) for tooth in plan.teeth if tooth.fdi in (16, 26)}
+    in_mouth = mouth[1]
+    cover = bone[in_mouth] * ramp(teeth.distance, 1.3, 0.8)
+    open_airways(canvas, bone, air, plan.points, molars, rng)
+    bone[in_mouth] = torch.maximum(bone[in_mouth], cover)
+    trap_air(mouth[0], bone[in_mouth], air[in_mouth], teeth.distance, rng)
+
+
 def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = False) -> Painted:
     """Paint and label a head. `whole` keeps every tooth, and leaves out metal and supports."""
     edges = {
@@ -150,10 +168,7 @@ def paint(plan: Plan, parts: Parts, rng: np.random.Generator, whole: bool = Fals
 
     tissue, air = canvas.taken_from(WHOLE_HEAD, torch.stack([tissue, air]))
     air = _soft_tissue(canvas, face, props, tissue, ramp(air, 0.38, 0.62)).neg_()
-    molars = {"RL"[tooth.fdi > 20]: tooth.at((0, 0, tooth.length_mm)) for tooth in plan.teeth if tooth.fdi in (16, 26)}
-    sockets = bone[in_mouth] * ramp(teeth.distance, 1.3, 0.8)
-    open_airways(canvas, bone, air, plan.points, molars, rng)
-    bone[in_mouth] = torch.maximum(bone[in_mouth], sockets)
+    _let_air_in(canvas, (mouth, in_mouth), bone, air, plan, teeth, rng)
     bone_grey = paint_bone(canvas, bone, plan.points, rng)
     shade_joints(bone_grey, air, joints, rng)
     darken_sutures(canvas, bone_grey, points, rng)
