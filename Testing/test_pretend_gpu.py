@@ -6,7 +6,9 @@ import torch
 from pretend_gpu import PretendGPU
 
 from dentoceph.ceph.detector import CephDetector
+from dentoceph.dental import points
 from dentoceph.dental.detector import DentalDetector
+from dentoceph.dental.each_jaw import detect_each_jaw
 
 
 def check(gpu, detector, found, expected):
@@ -31,6 +33,20 @@ def test_a_jaw(sample, sample_detection):
     with PretendGPU().installed() as gpu:
         found = detector.detect_with_teeth(sample)
     check(gpu, detector, found.landmarks, sample_detection.landmarks)
+
+
+def test_a_jaw_is_found_afresh_if_the_card_that_holds_it_fails(sample, sample_detection, monkeypatch):
+    def on_a_full_card(surface, *others, cut=points.make_partitions):
+        if surface.device.type == "cuda":
+            raise RuntimeError("CUDA out of memory")
+        return cut(surface, *others)
+
+    monkeypatch.setattr(points, "make_partitions", on_a_full_card)
+    detector = DentalDetector(device="cuda")
+    with PretendGPU().installed():
+        (found,) = detect_each_jaw(detector, sample)
+    assert detector.placed.device.type == "cpu"
+    assert [point.status for point in found.landmarks] == [point.status for point in sample_detection.landmarks]
 
 
 def test_a_head_of_which_only_the_coarse_copy_comes_back(head_sample, ceph_detector):

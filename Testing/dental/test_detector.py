@@ -88,4 +88,4 @@ def test_what_is_no_jaw_is_refused(detector, mesh):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 def test_cuda_agrees_with_the_processor(sample, sample_detection):
-    assert shifts(sample_detection, DentalDetector(device="cpu").detect(sample).landmarks.positions_lps()).max() < 0.05
+    assert shifts(sample_detection, DentalDetector(device="cpu").detect(sample).positions_lps()).max() < 0.02

@@ -51,7 +51,8 @@ class DentalDetector(Detector[Mesh, Networks, Tuning, Findings]):
     ) -> Findings:
         adaptation = self.model.adaptation
         progress(0.0, "Finding how the jaw lies")
-        arch = arch or find_arch(networks, scan, jaw)
+        if arch is None or arch.surface.device != networks.device:  # the GPU that held it has failed
+            arch = find_arch(networks, scan, arch.numbering().jaw if arch else jaw)
         origin, axes, cells = arch.origin, arch.axes, arch.segmentation.cells
 
         progress(0.45, "Numbering the teeth")

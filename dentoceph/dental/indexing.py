@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+_ROWS, _LEAST_SHARED = 8, 50_000
+
 
 def columns(rows: np.ndarray, device: torch.device, dtype: torch.dtype = torch.float64) -> Tensor:
     """Put an array (N, C) on the device as (C, N)."""
@@ -12,9 +14,15 @@ def columns(rows: np.ndarray, device: torch.device, dtype: torch.dtype = torch.f
 
 def pick(values: Tensor, indices: Tensor) -> Tensor:
     """Give `values[..., indices]` of (N,) or (C, N). On a processor this is several times faster than indexing."""
-    if values.dim() == 1:
+    if values.dim() > 1:
+        return values.gather(1, indices.expand(len(values), -1))
+    if (count := indices.numel()) < _LEAST_SHARED or values.device.type != "cpu":
         return values.index_select(0, indices)
-    return values.gather(1, indices.expand(len(values), -1))
+    # Torch shares a gather among the cores only by rows. These overlap by a few items, so that all are of one length.
+    picked, step = values.new_empty(count), count // _ROWS
+    rows, out = (x.as_strided((_ROWS, step + count % _ROWS), (step, 1)) for x in (indices.long().contiguous(), picked))
+    torch.gather(values.expand(_ROWS, -1), 1, rows, out=out)
+    return picked
 
 
 def where_true(mask: Tensor) -> Tensor:
@@ -24,9 +32,10 @@ def where_true(mask: Tensor) -> Tensor:
 
 def runs(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """Lay runs of consecutive integers end to end. Give each integer's run, and the integers."""
-    owners = torch.repeat_interleave(counts)
-    integers = pick(starts + counts - counts.cumsum(0), owners)
-    return owners, integers.add_(torch.arange(len(owners), device=owners.device))
+    ends = counts.cumsum(0)
+    total = int(ends[-1]) if len(ends) else 0
+    owners = ends.new_zeros(total + 1).scatter_add_(0, ends, ends.new_ones(1).expand_as(ends)).cumsum_(0)[:total]
+    return owners, pick(starts + counts - ends, owners).add_(torch.arange(total, device=ends.device))
 
 
 def sum_by(groups: Tensor, values: Tensor, count: int) -> Tensor:

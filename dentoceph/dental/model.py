@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import torch
+
 from dentoceph.dental import partitions, patches
 from dentoceph.dental.config import Preset, coarse_output
 from dentoceph.dental.networks.crownnet import CrownNet
@@ -40,6 +42,10 @@ class Networks(LandmarkNetworks):
         self.fine = DLLNet(preset.fine, patches.tag_count(preset.fine.outputs), len(preset.fine.outputs))
         self.custom = DLLNet(preset.coarse, partitions.TAGS, custom_outputs) if custom_outputs else None
         keep_channels_last(self)
+
+    @property
+    def device(self) -> torch.device:
+        return self.pose.head.weight.device
 
 
 DentalModel = Model[Networks, Tuning]

@@ -46,7 +46,7 @@ class Arch:
 
 def recognise(networks: Networks, mesh: Mesh) -> Arch | None:
     """Find a mesh's pose and its crowns. None if too little surface lies where teeth would be."""
-    config, device = networks.preset.teeth, networks.pose.head.weight.device
+    config, device = networks.preset.teeth, networks.device
     surface = Surface.of(mesh, device)
     origin, axes = find_pose(networks.pose, surface, *principal_frame(mesh))
     surface = facing_outwards(surface.moved(origin, axes), mesh)

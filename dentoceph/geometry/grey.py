@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import ndimage
+import scipy  # which loads ndimage only when it is needed
 
 from dentoceph.errors import DentoCephError
 from dentoceph.geometry.volume import Volume
@@ -106,7 +106,7 @@ def usual_range(values: np.ndarray) -> list[float]:
 
 def _soft_tissue(voxels: np.ndarray, values: np.ndarray, low: float, high: float) -> float:
     """Most of what lies around dense bone is soft tissue. That median is then narrowed onto its peak."""
-    near = ndimage.maximum_filter(voxels > low + 0.7 * (high - low), BESIDE_BONE_SAMPLES)
+    near = scipy.ndimage.maximum_filter(voxels > low + 0.7 * (high - low), BESIDE_BONE_SAMPLES)
     soft = float(np.median(voxels[near & (voxels >= low) & (voxels <= low + 0.7 * (high - low))]))
     for _ in range(5):
         soft = float(np.median(values[np.abs(values - soft) <= 0.3 * (soft - low) + 0.01 * (high - low)]))

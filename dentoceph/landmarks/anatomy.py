@@ -7,8 +7,8 @@ from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import scipy  # which loads ndimage only when a volume needs it
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from dentoceph.errors import DentoCephError
 from dentoceph.geometry.grey import GreyScale, MaskScale, grey_scale
@@ -89,7 +89,7 @@ def _bone_gaps_mm(volume: Volume, grey: GreyScale | MaskScale, points_lps: np.nd
     kji = np.moveaxis(volume.to_ijk(points_lps[:, None, None] + shells)[..., ::-1], -1, 0)
     voxels = volume.voxels.astype(np.float32) if volume.voxels.dtype == np.float16 else volume.voxels
     is_mask = isinstance(grey, MaskScale)
-    values = ndimage.map_coordinates(voxels, kji, np.float64, order=0 if is_mask else 1, mode="nearest")
+    values = scipy.ndimage.map_coordinates(voxels, kji, np.float64, order=0 if is_mask else 1, mode="nearest")
     bone = values > grey.background if isinstance(grey, MaskScale) else (values - grey.soft) / (grey.bone - grey.soft)
     above = bone[..., None] > _BONE_LEVELS
     has_bone, has_other = (np.logical_or.accumulate(x.any(axis=2), axis=1) for x in (above, ~above))
