@@ -82,7 +82,7 @@ def _cheeks(x: np.ndarray, z: np.ndarray, at: Points, rng: np.random.Generator) 
     knots = [at["sMe"] + (0, -4, -8), *(at[label] for label in ("sPog", "sB", "Li", "Ls", "Sn"))]
     knots += [at["N"] + (0, 4, -18), at["N"] + (0, 5, 0), at["N"] + (0, 25, 60)]
     aside, back, heights = np.array(knots).T
-    radii = np.array([20, 21, 23, 21, 21, 24, 55, 58, 50]) * rng.uniform(0.8, 1.25) * rng.uniform(0.9, 1.1, 9)
+    radii = np.array([20, 21, 23, 21, 21, 22, 55, 58, 50]) * rng.uniform(0.8, 1.25) * rng.uniform(0.9, 1.1, 9)
     lines = PchipInterpolator(heights, np.c_[aside, back, radii])(z[:, 0].clip(heights[0], heights[-1]))
     aside, back, radius = ndimage.gaussian_filter1d(lines, 1.5 / SPACING_MM, axis=0).T[..., None]
     lateral = ndimage.gaussian_filter1d(back, 7 / SPACING_MM, axis=0)

@@ -72,7 +72,7 @@ def draw_nose(canvas: Canvas, at: Points, breadth: float, rng: np.random.Generat
 
     radii = rng.uniform((5, 9, 5.2), (7, 12, 7)) + breadth * np.array([1, -1.5, 0])
     inward, tilt = rng.uniform(20, 36) + 10 * breadth, np.degrees(np.arctan(rise)) * rng.uniform(0.3, 1) + 5
-    proud_mm, lift_mm, wall_mm = rng.uniform(2.8, 6.5), rng.uniform(-1, 2.5), rng.uniform(2.6, 4.6)
+    proud_mm, lift_mm, wall_mm = rng.uniform(3.3, 7.5), rng.uniform(-1, 2.5), rng.uniform(2.6, 4.6)
     fillet_mm, valve_mm = rng.uniform(2.5, 7), rng.uniform(1.3, 2.8)
     for name, side in (("R", -1), ("L", 1)):
         axes = turn((0, 0, -side * (inward + rng.normal(0, 3)))) @ turn((-tilt, 0, 0))
