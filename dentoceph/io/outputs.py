@@ -62,6 +62,11 @@ def write_file(
         draft.unlink(missing_ok=True)
 
 
+def as_file_name(text: str) -> str:
+    """Replace the characters that some system forbids in a file's name, and a first dot, which would hide the file."""
+    return re.sub(r'[<>:"/\\|?*]|^\.', "-", text)
+
+
 def named_after(output: Path, *endings: str) -> list[Path]:
     """List a command's `.csv` output and the files that are written beside it."""
     if output.suffix.lower() != ".csv":

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from dentoceph.errors import DentoCephError, as_path
-from dentoceph.io.outputs import write_file
+from dentoceph.io.outputs import as_file_name, write_file
 from dentoceph.landmarks.csv_format import encode_csv, plain_text
 from dentoceph.landmarks.kinds import kind_of
 from dentoceph.landmarks.landmark_set import LandmarkSet
@@ -68,7 +68,7 @@ def encoder_for(path: Path) -> Encoder:
 
 def aq3dc_name(case: str) -> str:
     """Name a case's file for AQ3DC, which skips hidden files and takes the name up to `_` or `.mrk` as the patient."""
-    patient = re.sub(r'[_<>:"/\\|?*]|^\.|\.(?=mrk)', "-", plain_text(case))
+    patient = re.sub(r"_|\.(?=mrk)", "-", as_file_name(plain_text(case)))
     return f"{patient}_landmarks.mrk.json"
 
 

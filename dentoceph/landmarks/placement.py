@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -47,6 +48,8 @@ class Placement:
 
     def scan_in_given_frame(self) -> "Mesh | Volume":
         """Move the scan to the points as they were given, which keeps a head's orientation and two jaws' bite."""
+        if np.allclose(self.to_scan, np.eye(4), rtol=0, atol=1e-9):
+            return self.scan  # a mesh keeps what it has worked out, which is most of its memory
         if isinstance(self.scan, Volume):
             return replace(self.scan, ijk_to_lps=np.linalg.inv(self.to_scan) @ self.scan.ijk_to_lps)
         return self.scan.moved(self.to_scan[:3, 3], np.linalg.inv(self.to_scan[:3, :3]))
@@ -102,11 +105,15 @@ def match(part: LandmarkSet, source: Source) -> LandmarkSet | None:
     """Bring points that state this source's scan into its frame, without the scan. None if they do not state it."""
     if part.scan != source.scan or not all(point.source and point.source.anchors for point in part):
         return None
+
+    @cache
+    def way_from(stated: Source) -> tuple[np.ndarray, bool]:
+        between = stated.matrix_to(source)
+        return between, not is_rigid(between) and not is_rigid(between @ np.linalg.inv(stated.matrix))
+
     points = []
     for point in part:
-        stated = point.source or source
-        between = stated.matrix_to(source)
-        is_reshaped = not is_rigid(between) and not is_rigid(between @ np.linalg.inv(stated.matrix))
+        between, is_reshaped = way_from(stated := point.source or source)
         position = point.position_lps and as_point(moved(stated.on_scan(point.position_lps), between))
         point = replace(point, position_lps=position, source=source)
         points.append(_doubted(point) if is_reshaped else point)  # mirrored, its sides are the other way round

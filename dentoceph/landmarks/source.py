@@ -68,7 +68,8 @@ class Source:
 
     def on_scan(self, position_lps: Point) -> np.ndarray:
         """Take the point's position back to the scan's own LPS."""
-        return moved(np.array(position_lps), np.linalg.inv(self.matrix)) - (self.warp or 0)
+        position = np.array(position_lps, float)
+        return (moved(position, np.linalg.inv(self.matrix)) if self.frame else position) - (self.warp or 0)
 
     def matrix_to(self, copy: "Source") -> np.ndarray:
         """Give the (4, 4) transform from the scan's own LPS to that of a copy, which may lie in another pose."""

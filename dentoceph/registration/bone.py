@@ -73,10 +73,20 @@ def resampled(volume: Volume, to_lps: np.ndarray, size: np.ndarray, spacing_mm: 
     low = (corners.min(axis=0) - 2).clip(0, volume.size_ijk - 1).astype(int)
     high = (corners.max(axis=0) + 3).clip(low + 1, volume.size_ijk).astype(int)
     crop = volume.voxels[low[2] : high[2], low[1] : high[1], low[0] : high[0]]
-    image = sitk.GetImageFromArray(crop if crop.dtype in (np.uint8, np.int16, np.uint16) else crop.astype(np.float32))
     bins = np.floor(1.05 * spacing_mm / volume.spacing_mm).clip(1, high - low).astype(int)
     to_crop = affine(np.eye(3), -low) @ np.linalg.inv(volume.ijk_to_lps) @ to_lps
     transform = sitk.AffineTransform((spacing_mm * to_crop[:3, 2::-1]).ravel().tolist(), to_crop[:3, 3].tolist())
     grid = sitk.Image(size[::-1].tolist(), sitk.sitkUInt8)
-    image = sitk.BinShrink(image, bins.tolist())
+    image = _binned(crop, bins)
     return sitk.GetArrayFromImage(sitk.Resample(image, grid, transform, sitk.sitkLinear, np.nan, sitk.sitkFloat32))
+
+
+def _binned(voxels: np.ndarray, bins: np.ndarray) -> sitk.Image:
+    """Average blocks of `bins` (3,) voxels, a slab at a time, since ITK copies what it is given."""
+    kind, depth = voxels.dtype if voxels.dtype in (np.uint8, np.int16, np.uint16) else np.float32, 16 * bins[2]
+    slabs = (voxels[k : k + depth].astype(kind) for k in range(0, len(voxels) - bins[2] + 1, depth))
+    means = [sitk.GetArrayFromImage(sitk.BinShrink(sitk.GetImageFromArray(slab), bins.tolist())) for slab in slabs]
+    image = sitk.GetImageFromArray(np.concatenate(means))
+    image.SetSpacing(bins.tolist())
+    image.SetOrigin(((bins - 1) / 2).tolist())
+    return image

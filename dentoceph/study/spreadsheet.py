@@ -3,19 +3,18 @@
 import multiprocessing
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from dentoceph.analysis.measure import CLASS, Result
 from dentoceph.analysis.measurements import Measurements, measure
 from dentoceph.analysis.table import decimals
 from dentoceph.errors import DentoCephError
-from dentoceph.io.outputs import check_writable, named_after, write_files
+from dentoceph.io.outputs import as_file_name, check_writable, named_after, write_files
 from dentoceph.landmarks.csv_format import encode_rows, spreadsheet_text
 from dentoceph.progress import Progress, silent
 from dentoceph.study.changes import change_rows
@@ -29,6 +28,7 @@ _UNLISTED_FACTS = ("birth_date", "in_occlusion")
 _VISITS_A_PROCESS = 25
 """Fewer do not pay for starting it."""
 _text = cache(spreadsheet_text)
+Done = TypeVar("Done")
 
 
 @dataclass
@@ -63,6 +63,22 @@ def measure_visit(
     return measure(list(points.parts.values()), **arguments)
 
 
+def map_visits(
+    task: Callable[..., Done], visits: Sequence[Visit], *more: Iterable, jobs: int | None = None
+) -> Iterator[Done]:
+    """Give the task's result for each visit, in order. By default, many visits without scans share all cores."""
+    has_scans = any(visit.cases for visit in visits)  # each process would hold a volume
+    if (jobs := jobs or (1 if has_scans else min(cores(), len(visits) // _VISITS_A_PROCESS))) <= 1:
+        yield from map(task, visits, *more)
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+    try:
+        with sharing_cores(jobs):
+            yield from pool.map(task, visits, *more)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def write_spreadsheet(
     study: Study,
     output: Path,
@@ -78,18 +94,9 @@ def write_spreadsheet(
         check_writable(path, overwrite)
     pages = [None] * len(study.visits) if reports is None else _report_paths(study, reports, overwrite)
     task, measured = partial(_measured, study.folder, options or {}, overwrite), []
-    has_scans = any(visit.cases for visit in study.visits)  # each process would hold a volume
-    jobs = jobs or (1 if has_scans else min(cores(), len(study.visits) // _VISITS_A_PROCESS))
-    with ExitStack() as stack:
-        each: Any = map
-        if jobs > 1:
-            stack.enter_context(sharing_cores(jobs))
-            pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            each = pool.map
-        for result in each(task, study.visits, pages):
-            measured.append(result)
-            progress(len(measured) / len(study.visits), str(result.visit))
+    for result in map_visits(task, study.visits, pages, jobs=jobs):
+        measured.append(result)
+        progress(len(measured) / len(study.visits), str(result.visit))
     if not any(x.cells for x in measured):
         causes = [problem for x in measured for problem in x.problems] or ["No file holds DentoCeph's labels."]
         raise DentoCephError(f"No visit in {study.folder} can be measured: {causes[0]}")
@@ -113,7 +120,7 @@ def _report_paths(study: Study, folder: Path, overwrite: bool) -> list[Any]:
         raise DentoCephError(f"Cannot write into {folder}: {error.strerror}.") from error
     paths, taken = [], Counter[str]()
     for visit in study.visits:
-        stem = re.sub(r'[<>:"/\\|?*]|^\.', "-", "_".join(filter(None, (visit.patient, visit.name))))[:100]
+        stem = as_file_name("_".join(filter(None, (visit.patient, visit.name))))[:100]
         taken[stem.casefold()] += 1
         paths.append(folder / (f"{stem} ({n}).html" if (n := taken[stem.casefold()]) > 1 else f"{stem}.html"))
         check_writable(paths[-1], overwrite)

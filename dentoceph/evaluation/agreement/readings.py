@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.landmark_set import LandmarkSet
 from dentoceph.landmarks.placement import match
 from dentoceph.study.labelled.case import Note
-from dentoceph.study.spreadsheet import measure_visit
+from dentoceph.study.spreadsheet import map_visits, measure_visit
 from dentoceph.study.visit_points import read_visit
 from dentoceph.study.visits import Study, Visit
 
@@ -64,14 +66,26 @@ class Readings:
     def of(self, *subject: str) -> Series:
         return self.series.setdefault(Subject(*subject), Series())
 
+    def extend(self, other: "Readings") -> None:
+        """Add the readings of other visits."""
+        self.visits, self.identical = self.visits + other.visits, self.identical + other.identical
+        self.notes += other.notes
+        for subject, series in other.series.items():
+            own = self.series.setdefault(subject, Series())
+            own.pairs += series.pairs
+            own.uncertain, own.only_one = own.uncertain + series.uncertain, own.only_one + series.only_one
+
 
 def pair_readings(first: Study, second: Study, options: Mapping[str, Any]) -> Readings:
     """Compare the visits that both studies have. `options` are `measure`'s."""
     found = Readings()
     ours, theirs = ({(x.patient.casefold(), x.name.casefold()): x for x in y.visits} for y in (first, second))
+    shared = [key for key in ours if key in theirs]
+    task = partial(_of_visit, (first.folder, second.folder), options)
+    read = dict(zip(shared, map_visits(task, [ours[x] for x in shared], [theirs[x] for x in shared]), strict=True))
     for key, visit in (ours | theirs).items():
-        if key in ours and key in theirs:
-            _add_visit(found, (ours[key], theirs[key]), (first, second), options)
+        if key in read:
+            found.extend(read[key])
         else:
             found.notes.append(Note(str(visit), f"Left out. Only {(first if key in ours else second).folder} has it."))
     found.series = {subject: series for subject, series in found.series.items() if series.pairs}
@@ -81,14 +95,15 @@ def pair_readings(first: Study, second: Study, options: Mapping[str, Any]) -> Re
     return found
 
 
-def _add_visit(found: Readings, visits: tuple[Visit, ...], studies: tuple[Study, ...], options: Mapping) -> None:
-    name, both = str(visits[0]), [read_visit(x, study.folder) for x, study in zip(visits, studies, strict=True)]
+def _of_visit(folders: tuple[Path, Path], options: Mapping, *visits: Visit) -> Readings:
+    found = Readings()
+    name, both = str(visits[0]), [read_visit(x, folder) for x, folder in zip(visits, folders, strict=True)]
     found.notes += [Note(name, problem) for points in both for problem in points.problems]
     shared = [part for part in both[0].parts if part in both[1].parts]
     for part in sorted(both[0].parts.keys() ^ both[1].parts.keys()):
         found.notes.append(Note(name, f"Left out. Only one folder has its {part} points."))
     if not shared:
-        return
+        return found
     found.visits += 1
     for part in shared:
         if cause := _add_points(found, both[0].parts[part], both[1].parts[part]):
@@ -98,13 +113,14 @@ def _add_visit(found: Readings, visits: tuple[Visit, ...], studies: tuple[Study,
         first, second = (measure_visit(visit, points, options) for visit, points in zip(visits, both, strict=True))
     except DentoCephError as refusal:
         found.notes.append(Note(name, f"Not measured. {refusal}"))
-        return
+        return found
     for analysis in first.analyses:
         for measure in (result.measure for result in first.results_of(analysis)):
             if measure.name in second and measure.unit != CLASS:
                 pair = first[measure.name], second[measure.name]
                 series = found.of("measure", "head" if analysis is first.head else "jaw", measure.name, measure.unit)
                 series.add([result.value for result in pair], any(result.is_doubtful for result in pair))
+    return found
 
 
 def _add_points(found: Readings, first: LandmarkSet, second: LandmarkSet) -> str:

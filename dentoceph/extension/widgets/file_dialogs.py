@@ -1,7 +1,6 @@
 """Asks where a case's files go or come from. Each action returns what to tell the user: nothing if they backed out."""
 
 import math
-import re
 import statistics
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.point_files import plan_export, plan_import
 from dentoceph.extension.scene.scan_nodes import Scan
 from dentoceph.extension.scene.state import State
+from dentoceph.io.outputs import as_file_name
 from dentoceph.landmarks.files import LANDMARK_SUFFIXES, aq3dc_name, write_landmarks
 from dentoceph.landmarks.kinds import jaw_of_set
 from dentoceph.landmarks.landmark_set import Status, name_a_few
@@ -92,7 +92,7 @@ def still_waiting(logic: LandmarkLogic, scan: Scan) -> str:
 
 def case_name(scan: Scan) -> str:
     """Name a scan's files. A volume from the DICOM database bears its series' name, which may tell the patient's."""
-    return "case" if scan.GetAttribute("DICOM.instanceUIDs") else re.sub(r'[<>:"/\\|?*]', "_", scan.GetName())
+    return "case" if scan.GetAttribute("DICOM.instanceUIDs") else as_file_name(scan.GetName())
 
 
 def _folder(scan: Scan) -> Path:
