@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dentoceph import Measurements, read_landmarks
-from dentoceph.analysis.geometry import Positions, unit
+from dentoceph.analysis.geometry import Positions, direction
 from dentoceph.analysis.head import PLACEMENT_MM, HeadAnalysis
 from dentoceph.analysis.plausibility.head import implausible_head_points
 from dentoceph.analysis.plausibility.patient import other_patient
@@ -42,7 +42,7 @@ def _heads(data: Path, rng: np.random.Generator) -> Figures:
     for mm in (10, 15, 20, 30):
         figures[f"one point moved by {mm} mm"] = _named(
             [
-                (label, implausible_head_points(head | {label: at + mm * unit(rng.normal(size=3))}))
+                (label, implausible_head_points(head | {label: at + mm * direction(rng.normal(size=3))}))
                 for head in real * 2
                 for label, at in head.items()
             ]

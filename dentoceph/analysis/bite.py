@@ -8,8 +8,9 @@ from scipy.spatial import cKDTree
 
 from dentoceph.analysis.arches import mirrored, occlusal_axes, typical_arch
 from dentoceph.analysis.cloud import Cloud
-from dentoceph.analysis.geometry import LEFT, UP, degrees_between, length, rough_frame
+from dentoceph.analysis.geometry import LEFT, UP, degrees_between, rough_frame
 from dentoceph.analysis.occlusion import Occlusion
+from dentoceph.geometry.vectors import lengths
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.table import JAW
 
@@ -61,7 +62,7 @@ def out_of_bite(cloud: Cloud) -> str:
         return f"The jaws are not in bite: they lie {np.linalg.norm(offset):.0f} mm apart."
     upper_tips, lower_tips = (_points(cloud, jaw, "cusp", first_place=4) @ axes.T for jaw in JAWS)
     steps = upper_tips[:, None] - lower_tips
-    gaps_mm = steps[..., UP][length(steps[..., :UP]) < FACING_MM]
+    gaps_mm = steps[..., UP][lengths(steps[..., :UP]) < FACING_MM]
     if not gaps_mm.size:
         return "No back teeth face each other, so the jaws are not known to be in bite."
     if gaps_mm.min() > CLOSEST_CUSPS_MM[1]:

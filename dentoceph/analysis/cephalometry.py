@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from dentoceph.analysis.definitions.rule import Rule
-from dentoceph.analysis.geometry import length
 from dentoceph.analysis.measure import MM, Measure
+from dentoceph.geometry.vectors import lengths
 from dentoceph.landmarks.table import HEAD
 
 DISTANCES, _ASYMMETRY = "Distances to the planes", "Asymmetry"
@@ -36,7 +36,7 @@ def _asymmetry(right: str, left: str, edition: int) -> Rule:
     return Rule(
         Measure(name, _ASYMMETRY, MM, definition, (right, left), edition, title=title),
         (right, left),
-        lambda seen: length(seen[right] - seen[left] * (-1, 1, 1)),
+        lambda seen: lengths(seen[right] - seen[left] * (-1, 1, 1)),
         needs="midline",
         needs_bite=HEAD[right].jaw == "lower",
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dentoceph.analysis.cloud import Cloud
+from dentoceph.geometry.vectors import dot, lengths, unit
 
 Positions = Mapping[str, Sequence[float] | np.ndarray]
 Frame = tuple[np.ndarray, np.ndarray]
@@ -14,20 +15,13 @@ _LEAST_BREADTH_MM = 4.0
 """Points that lie closer than this to one line leave the turn about it open."""
 
 
-def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("...i,...i", first, second)
-
-
-def length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(dot(vectors, vectors))
-
-
 def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return length(first - second)
+    return lengths(first - second)
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / length(vectors)[..., None]
+def direction(vectors: np.ndarray) -> np.ndarray:
+    """Scale vectors to length one. A zero vector has no direction: it gives NaN, which leaves its measure blank."""
+    return unit(vectors, shortest=0.0)
 
 
 def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -43,7 +37,7 @@ def flattened(vectors: np.ndarray, normal: np.ndarray) -> np.ndarray:
 
 def axes_from(up: np.ndarray, backwards: np.ndarray) -> np.ndarray:
     """Make (..., 3, 3) axes that keep the unit vector `up` as it is."""
-    back = unit(flattened(backwards, up))
+    back = direction(flattened(backwards, up))
     return np.asfortranarray(np.stack([np.cross(back, up), back, up], axis=-2))
 
 

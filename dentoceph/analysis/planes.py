@@ -15,9 +15,7 @@ from dentoceph.analysis.geometry import (
     along,
     axes_from,
     degrees_between,
-    dot,
     flattened,
-    length,
     plane_normal,
     rough_frame,
     span_a_plane,
@@ -25,6 +23,7 @@ from dentoceph.analysis.geometry import (
 from dentoceph.analysis.measure import Withheld
 from dentoceph.errors import DentoCephError
 from dentoceph.geometry.transforms import Point, as_point
+from dentoceph.geometry.vectors import dot, lengths
 from dentoceph.landmarks.table import HEAD
 
 FRANKFORT, MIDSAGITTAL = ("RPo", "LPo", "ROr", "LOr"), ("N", "Ba")
@@ -127,7 +126,7 @@ def _through_landmarks(cloud: Cloud, rough: np.ndarray) -> Planes:
     planes = Planes(level, axes_from(up, rough[BACK]), note, suspect=cloud.objections(lacking))
     if lacking := cloud.unusable(MIDSAGITTAL):
         reason = cloud.lack_of(lacking, f" for the midsagittal plane{_ADVICE}")
-    elif length(flattened(cloud["Ba"] - cloud["N"], up))[0] < _SHORTEST_MIDLINE_MM:
+    elif lengths(flattened(cloud["Ba"] - cloud["N"], up))[0] < _SHORTEST_MIDLINE_MM:
         reason = "N and Ba lie too close together to give a midsagittal plane."
     else:
         origin = level + flattened(cloud["Ba"] - level, up)

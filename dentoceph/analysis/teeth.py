@@ -17,11 +17,12 @@ from dentoceph.analysis.casts.space import space_results
 from dentoceph.analysis.cloud import Cloud, check_measurable, covariances
 from dentoceph.analysis.definitions.analysis_file import bundled_rules
 from dentoceph.analysis.definitions.rule import Rule
-from dentoceph.analysis.geometry import LEFT, UP, along, cross, dot, flattened, length, unit
+from dentoceph.analysis.geometry import LEFT, UP, along, cross, direction, flattened
 from dentoceph.analysis.measure import CLASS, MM, Measure, Result, Withheld, both_sides, evaluate, sentences
 from dentoceph.analysis.occlusion import Occlusion
 from dentoceph.analysis.plausibility.jaw import implausible_jaw_points
 from dentoceph.analysis.surfaces import jaw_surfaces, points_off_surface
+from dentoceph.geometry.vectors import dot, lengths
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.landmark_set import Landmark, LandmarkSet
 from dentoceph.landmarks.table import JAW, jaw_of
@@ -135,7 +136,7 @@ class TeethAnalysis:
 
         def formula() -> np.ndarray:
             up = occlusal_axes(self.cloud, jaw)[:, UP]
-            return np.sum([length(flattened(self.cloud[a] - self.cloud[b], up)) for a, b in gaps], axis=0)
+            return np.sum([lengths(flattened(self.cloud[a] - self.cloud[b], up)) for a, b in gaps], axis=0)
 
         definition = f"Sum of the five gaps between the {jaw} front teeth's contact points, in the occlusal plane."
         return self._of_arch(name, definition, sum(gaps, ()), formula, edition)
@@ -144,7 +145,7 @@ class TeethAnalysis:
         if reason := mirrored(self.cloud, "lower"):
             raise Withheld(reason)
         cloud, front = self.cloud, self.cloud.mean(both_sides("L*1O"))
-        up = unit(cross(cloud["LL7DB"] - front, cloud["LR7DB"] - front))
+        up = direction(cross(cloud["LL7DB"] - front, cloud["LR7DB"] - front))
         depths = [[dot(front - cloud[f"L{side}{cusp}"], up) for cusp in _SPEE_CUSPS] for side in SIDES]
         return np.max(depths, axis=1).mean(axis=0)
 
@@ -172,7 +173,7 @@ class TeethAnalysis:
         ends = f"L{side}3O", f"L{side}6MB"
 
         def formula() -> np.ndarray:
-            forwards = unit(flattened(self.cloud[ends[0]] - self.cloud[ends[1]], self._casts.bite_axes()[:, UP]))
+            forwards = direction(flattened(self.cloud[ends[0]] - self.cloud[ends[1]], self._casts.bite_axes()[:, UP]))
             return dot(self.cloud[upper] - self.cloud.mean(lower), forwards)
 
         definition = f"{upper} in front of {place}, along the line from {ends[1]} to {ends[0]}."

@@ -16,7 +16,8 @@ from dentoceph.dental.partitions import LEAST_CELLS, OTHER_TOOTH, at_positive_x,
 from dentoceph.dental.sampling import make_cells
 from dentoceph.dental.surface import Surface
 from dentoceph.geometry.cells import Cells
-from dentoceph.geometry.mesh import MIRROR, unit
+from dentoceph.geometry.mesh import MIRROR
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.dental import Jaw, arch_order, tooth_name
 from dentoceph.landmarks.table import JAW, Definition
 from dentoceph.models.adaptation import CustomLandmark

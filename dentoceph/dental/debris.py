@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from dentoceph.geometry.mesh import Mesh, lengths
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import lengths
 
 REACH_MM, REACH_RADII = 80.0, 4.0
 """Nothing this far from the middle belongs to a jaw. The second, in median radii, spares a mesh in other units."""

@@ -15,8 +15,9 @@ from dentoceph.dental.recognition import Arch, recognise
 from dentoceph.dental.refusals import NO_TEETH, check_count, size_fault
 from dentoceph.dental.segmentation import REACH_MM
 from dentoceph.errors import DentoCephError
-from dentoceph.geometry.mesh import Mesh, lengths
+from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.pieces import LEAST_JAW_MM2, jaw_splits, large_parts
+from dentoceph.geometry.vectors import lengths
 from dentoceph.geometry.welding import welded
 from dentoceph.landmarks.dental import JAWS, Jaw
 from dentoceph.landmarks.landmark_set import COVERAGE

@@ -13,7 +13,8 @@ from scipy.spatial.transform import Rotation
 from dentoceph.dental.networks.posenet import PoseNet, depth_pictures
 from dentoceph.dental.sampling import cell_centres
 from dentoceph.dental.surface import Surface
-from dentoceph.geometry.mesh import MIRROR, Mesh, unit
+from dentoceph.geometry.mesh import MIRROR, Mesh
+from dentoceph.geometry.vectors import unit
 
 POINT_SPACING_MM = 1.0
 CANDIDATES, REFINEMENTS = 4, 3

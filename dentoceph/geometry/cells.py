@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCe
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 
 from dentoceph.errors import DentoCephError
+from dentoceph.geometry.vectors import lengths, unit
 
 MOST_FACES = 5_000_000
 NOWHERE_MM = 1e12
@@ -21,16 +22,6 @@ NOWHERE_MM = 1e12
 _FACES_AT_ONCE = 8192
 """Their corners fit the processor's cache."""
 MIRROR = np.diag([-1.0, 1.0, 1.0])
-
-
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    """Return the lengths (...) of vectors (..., 3)."""
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scale vectors (..., 3) to length one; zero vectors stay zero."""
-    return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
 
 
 def sum_by(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

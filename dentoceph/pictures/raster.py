@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 
 LIGHT = unit(np.array([-0.35, 0.45, 0.82]))
 _FACES_AT_ONCE, _PIXELS_AT_ONCE = 50_000, 100_000

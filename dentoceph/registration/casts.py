@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dentoceph.errors import DentoCephError
-from dentoceph.geometry.mesh import lengths
 from dentoceph.geometry.transforms import affine, moved
+from dentoceph.geometry.vectors import lengths
 from dentoceph.landmarks.dental import tooth_name
 from dentoceph.registration.crowns import Cast, Crown
 from dentoceph.registration.rigid import Fit, fit_points

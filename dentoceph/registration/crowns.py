@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dentoceph.errors import DentoCephError
-from dentoceph.geometry.mesh import Mesh, lengths, unit
+from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.transforms import moved
+from dentoceph.geometry.vectors import lengths, unit
 from dentoceph.landmarks.dental import Jaw, successor
 from dentoceph.landmarks.kinds import jaw_of_set
 from dentoceph.landmarks.table import JAW

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkIterativeClosestPointTransform
 
-from dentoceph.geometry.mesh import Mesh, lengths, unit
+from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.transforms import moved
+from dentoceph.geometry.vectors import lengths, unit
 from dentoceph.registration.rigid import Fit, twist_covariance
 
 ALIKE_MM = 0.12

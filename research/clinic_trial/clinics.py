@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from dentoceph.ceph.head import Head
 from dentoceph.ceph.sampling import Grid
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.ceph.cases import COARSE_CT, SKULLS
 from dentoceph.training.dental.jaws import LabelledJaw, arch_frame

@@ -9,7 +9,8 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 from dentoceph.dental.partitions import at_positive_x
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.dental import Jaw
 from dentoceph.training.dental.jaws import LabelledJaw
 

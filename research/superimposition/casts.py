@@ -7,8 +7,9 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
 from dentoceph.geometry.transforms import affine, moved
+from dentoceph.geometry.vectors import unit
 from dentoceph.geometry.volume import Volume
 from dentoceph.registration.surfaces import Samples
 from research.superimposition.heads import random_motion

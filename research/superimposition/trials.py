@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from dentoceph.comparison.comparison import Comparison
 from dentoceph.errors import DentoCephError
-from dentoceph.geometry.mesh import lengths
 from dentoceph.geometry.transforms import as_point, moved
+from dentoceph.geometry.vectors import lengths
 from dentoceph.landmarks.dental import tooth_name
 from dentoceph.landmarks.landmark_set import LandmarkSet
 from dentoceph.landmarks.table import HEAD, JAW

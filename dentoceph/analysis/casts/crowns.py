@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from dentoceph.analysis.casts.dentition import Dentition, jaw_of_tooth, labels_of, teeth_of, tips_of
-from dentoceph.analysis.geometry import cross, dot, flattened, length, unit
+from dentoceph.analysis.geometry import cross, direction, flattened
 from dentoceph.analysis.measure import DEGREES, MM, Measure, Result, evaluate
+from dentoceph.geometry.vectors import dot, lengths
 from dentoceph.landmarks.dental import QUADRANTS, Jaw, tooth_name
 
 WIDTHS = "Tooth widths"
@@ -50,7 +51,7 @@ def _formulas(casts: Dentition, tooth: int) -> dict[str, tuple[tuple[str, ...], 
 
     @cache
     def mesial() -> np.ndarray:
-        return unit(flattened(cloud[ends[0]] - cloud[ends[1]], casts.occlusal(jaw)))
+        return direction(flattened(cloud[ends[0]] - cloud[ends[1]], casts.occlusal(jaw)))
 
     def facial(of_mesial: np.ndarray) -> np.ndarray:
         return leftwards * (1 if jaw == "lower" else -1) * cross(of_mesial, casts.occlusal(jaw))
@@ -59,7 +60,7 @@ def _formulas(casts: Dentition, tooth: int) -> dict[str, tuple[tuple[str, ...], 
         return np.degrees(np.arctan2(dot(axis(), towards), dot(axis(), casts.occlusal(jaw))))
 
     def tip() -> np.ndarray:
-        return np.degrees(np.arcsin(dot(unit(axis()), mesial())))
+        return np.degrees(np.arcsin(dot(direction(axis()), mesial())))
 
     def rotation() -> np.ndarray:
         along_arch = leftwards * casts.curve(jaw).leftwards(cloud.mean(ends))
@@ -67,7 +68,7 @@ def _formulas(casts: Dentition, tooth: int) -> dict[str, tuple[tuple[str, ...], 
 
     formulas: dict[str, tuple[tuple[str, ...], Formula]] = {
         "width": (contacts, lambda: casts.width([tooth])),
-        "height": ((*tips, margin), lambda: length(axis())),
+        "height": ((*tips, margin), lambda: lengths(axis())),
         "tip": ((*tips, margin, *ends), tip),
         "torque": ((*tips, margin, *ends), lambda: lean(facial(mesial()))),
         "rotation": (ends, rotation),

@@ -4,8 +4,9 @@ import numpy as np
 
 from dentoceph.analysis.arches import typical_arch
 from dentoceph.analysis.cloud import Cloud
-from dentoceph.analysis.geometry import BACK, LEFT, distinct_rows, dot, marked_rows, rough_frame
+from dentoceph.analysis.geometry import BACK, LEFT, distinct_rows, marked_rows, rough_frame
 from dentoceph.analysis.measure import Withheld
+from dentoceph.geometry.vectors import dot
 from dentoceph.landmarks.dental import Jaw
 from dentoceph.landmarks.table import JAW
 

@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 
 from dentoceph.analysis.casts.dentition import Dentition, labels_of, names_of, teeth_of, tips_of
-from dentoceph.analysis.geometry import BACK, UP, along, cross, dot, flattened, length
+from dentoceph.analysis.geometry import BACK, UP, along, cross, flattened
 from dentoceph.analysis.measure import COUNT, MM, Measure, Result, Withheld, sentences
+from dentoceph.geometry.vectors import dot, lengths
 from dentoceph.landmarks.dental import tooth_name
 
 BITE = "Bite"
@@ -96,7 +97,7 @@ def _tooth_overjet(casts: Dentition, tooth: int) -> Result:
         leftwards = casts.curve("lower").leftwards(tip)
         labels = [label for label in _LOWER_TIPS if label in cloud]
         steps = np.reshape([cloud[label][0] for label in labels], (-1, 3)) - tip[0]
-        near = list(compress(labels, length(flattened(steps, up[0])) < 3 * _FACING_MM))
+        near = list(compress(labels, lengths(flattened(steps, up[0])) < 3 * _FACING_MM))
         aside = {label: dot(cloud[label] - tip, leftwards) for label in near}
         facing = sorted((x for x in near if abs(aside[x][0]) < _FACING_MM), key=lambda x: abs(aside[x][0]))
         if not facing:

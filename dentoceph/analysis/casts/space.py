@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dentoceph.analysis.casts.dentition import Dentition, labels_of, names_of, teeth_of
-from dentoceph.analysis.geometry import flattened, length, unit
+from dentoceph.analysis.geometry import direction, flattened
 from dentoceph.analysis.measure import MM, Measure, Result, Withheld, evaluate, sentences
+from dentoceph.geometry.vectors import lengths
 from dentoceph.landmarks.dental import JAWS, QUADRANTS, Jaw
 
 SPACE = "Space"
@@ -84,7 +85,7 @@ def _of_arch(casts: Dentition, jaw: Jaw, need: _Need) -> Iterator[Result]:
 
     def depth() -> np.ndarray:
         right, left = sides()
-        return length(flattened(right, unit(left - right)))
+        return lengths(flattened(right, direction(left - right)))
 
     def measure(name: str, definition: str, *labels: str) -> Measure:
         return Measure(f"{jaw}_{name}", SPACE, MM, definition, labels, edition=2)
@@ -96,7 +97,7 @@ def _of_arch(casts: Dentition, jaw: Jaw, need: _Need) -> Iterator[Result]:
     definition = "Along a smooth curve through the contact points, between the first molars' mesial ones."
     yield evaluate(measure("space_available", definition, *molars), cloud, available)
     definition = "From between the central incisors to each first molar's mesial contact point; sum of both sides."
-    yield evaluate(measure("arch_length", definition, *molars, *centrals), cloud, lambda: length(sides()).sum(axis=0))
+    yield evaluate(measure("arch_length", definition, *molars, *centrals), cloud, lambda: lengths(sides()).sum(axis=0))
     definition = "From between the central incisors to the line through the first molars' mesial contact points."
     yield evaluate(measure("arch_depth", definition, *molars, *centrals), cloud, depth)
 

@@ -7,8 +7,9 @@ import numpy as np
 from dentoceph.analysis.definitions.entry import Entry
 from dentoceph.analysis.definitions.points import MOST_MEMBERS, Points, cross, direction_of
 from dentoceph.analysis.definitions.rule import Formula, Needs, Seen
-from dentoceph.analysis.geometry import BACK, LEFT, UP, dot, flattened, length
+from dentoceph.analysis.geometry import BACK, LEFT, UP, flattened
 from dentoceph.analysis.measure import DEGREES, MM, PERCENT
+from dentoceph.geometry.vectors import dot, lengths
 
 PLANES: dict[str, tuple[str, int, int, Needs]] = {
     "midsagittal": ("to the patient's left of", LEFT, 1, "midline"),
@@ -39,7 +40,7 @@ def construct(entry: Entry, points: Points) -> Quantity:
 def _distance(entry: Entry, points: Points, along: Entry | None = None) -> Quantity:
     step = points.step(*entry.listed(2, 2, '["ANS", "Me"]'))
     if along is None:
-        return lambda seen: length(step(seen)), MM
+        return lambda seen: lengths(step(seen)), MM
     way = points.way(along)
     return lambda seen: dot(step(seen), way(seen)), MM
 
@@ -57,7 +58,7 @@ def _angle(entry: Entry, points: Points) -> Quantity:
 
     def formula(seen: Seen) -> np.ndarray:
         start, end = first(seen), second(seen)
-        return np.degrees(2 * np.arctan2(length(start - end), length(start + end)))
+        return np.degrees(2 * np.arctan2(lengths(start - end), lengths(start + end)))
 
     return formula, DEGREES
 
@@ -80,7 +81,7 @@ def _point_to_line(entry: Entry, points: Points) -> Quantity:
     def formula(seen: Seen) -> np.ndarray:
         start, way = line(seen)
         step = point(seen) - start
-        return length(flattened(step, way)) if points.view == "space" else cross(way, step)
+        return lengths(flattened(step, way)) if points.view == "space" else cross(way, step)
 
     return formula, MM
 

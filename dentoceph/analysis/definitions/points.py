@@ -7,8 +7,8 @@ import numpy as np
 
 from dentoceph.analysis.definitions.entry import Entry, nearest
 from dentoceph.analysis.definitions.rule import Formula, Needs, Seen
-from dentoceph.analysis.geometry import length
 from dentoceph.analysis.measure import both_sides
+from dentoceph.geometry.vectors import lengths, unit
 
 DIRECTIONS = {
     "left": (1, 0, 0), "right": (-1, 0, 0), "backwards": (0, 1, 0), "forwards": (0, -1, 0),
@@ -29,8 +29,7 @@ def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def direction_of(vectors: np.ndarray) -> np.ndarray:
     """Give unit vectors, or NaN for those too short to have a direction."""
-    lengths = length(vectors)[..., None]
-    return vectors / np.where(lengths > _SHORTEST_MM, lengths, np.nan)
+    return np.where(lengths(vectors)[..., None] > _SHORTEST_MM, unit(vectors), np.nan)
 
 
 class Points:

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dentoceph.analysis.arches import typical_arch
-from dentoceph.analysis.geometry import UP, Positions, dot, length, rough_frame
+from dentoceph.analysis.geometry import UP, Positions, rough_frame
 from dentoceph.analysis.plausibility.size import scale_of, wrong_size
 from dentoceph.analysis.plausibility.swaps import with_swapped
+from dentoceph.geometry.vectors import dot, lengths
 from dentoceph.landmarks.dental import Jaw, tooth_name
 from dentoceph.landmarks.table import JAW
 
@@ -70,5 +71,5 @@ def _suspects(jaw: Jaw, positions: Positions, slack: float) -> dict[str, str]:
 def _are_reversed(upright: np.ndarray, typical: np.ndarray) -> np.ndarray:
     """Tell for (N, N) pairs whether, seen from above, the step between them points against the typical one."""
     step, usual = (points[:, None, :UP] - points[:, :UP] for points in (upright, typical))
-    is_long = np.minimum(length(step), length(usual)) > _SHORTEST_MM
-    return is_long & (dot(step, usual) < np.cos(np.radians(MOST_TURN_DEG)) * length(step) * length(usual))
+    is_long = np.minimum(lengths(step), lengths(usual)) > _SHORTEST_MM
+    return is_long & (dot(step, usual) < np.cos(np.radians(MOST_TURN_DEG)) * lengths(step) * lengths(usual))

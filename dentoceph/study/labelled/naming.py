@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import cKDTree
 
-from dentoceph.geometry.mesh import lengths, unit
 from dentoceph.geometry.transforms import Point
+from dentoceph.geometry.vectors import lengths, unit
 from dentoceph.landmarks.dental import JAWS, QUADRANTS, Jaw, arch_order, primary_teeth, successor, tooth_name
 from dentoceph.landmarks.landmark_set import LandmarkSet
 from dentoceph.landmarks.table import JAW

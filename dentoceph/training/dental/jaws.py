@@ -7,7 +7,8 @@ import numpy as np
 
 from dentoceph.dental.partitions import at_positive_x
 from dentoceph.dental.surface import Surface
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.dental import Jaw, mirrored_tooth
 from dentoceph.landmarks.table import JAW
 

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from dentoceph.ceph.head import Head
 from dentoceph.ceph.sampling import Grid, resample, smoothed, turn
-from dentoceph.geometry.mesh import unit
 from dentoceph.geometry.transforms import moved
+from dentoceph.geometry.vectors import unit
 from dentoceph.training.ceph.cases import Points
 
 LEFT, FRONT, UP = np.array([1.0, 0, 0]), np.array([0, -1.0, 0]), np.array([0, 0, 1.0])

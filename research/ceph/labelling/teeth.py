@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from dentoceph.ceph.sampling import Grid, part_of, resample
-from dentoceph.geometry.mesh import unit
 from dentoceph.geometry.transforms import affine, moved
+from dentoceph.geometry.vectors import unit
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.dental import tooth_name
 from dentoceph.training.ceph.cases import Points

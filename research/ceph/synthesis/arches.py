@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.dental import QUADRANTS, Jaw, tooth_name
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.ceph.cases import Points

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from dentoceph.ceph.sampling import sample
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 from dentoceph.training.ceph.cases import Points
 from research.ceph.synthesis.arches import Tooth
 from research.ceph.synthesis.canvas import Canvas, ramp

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from dentoceph.ceph.sampling import resample
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 from dentoceph.training.ceph.cases import Points
 from research.ceph.labelling.definitions import settle_all
 from research.ceph.synthesis.canvas import Canvas, Window, ramp

@@ -8,7 +8,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from dentoceph.ceph.sampling import turn
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 from dentoceph.training.ceph.cases import Points
 from research.ceph.synthesis.canvas import Canvas, intersection, ramp, union
 

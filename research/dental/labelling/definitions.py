@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from dentoceph.geometry.cells import Cells
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 
 SOFTNESS_MM = 0.12
 FARTHEST_MM = 1.6

@@ -8,7 +8,7 @@ import torch
 
 from dentoceph.dental.sampling import sample_surface
 from dentoceph.geometry.cells import Cells
-from dentoceph.geometry.mesh import lengths, unit
+from dentoceph.geometry.vectors import lengths, unit
 from dentoceph.training.dental.jaws import LabelledJaw
 from research.dental.labelling.definitions import extreme
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import cKDTree
 
-from dentoceph.geometry.mesh import unit
+from dentoceph.geometry.vectors import unit
 
 # In the arch frame, in millimetres from the mean crown's centroid. These are x and y on the surface seen from above.
 OCCLUSAL_MARKS: dict[int, dict[str, tuple[float, float]]] = {

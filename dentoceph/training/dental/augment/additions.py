@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import triu
 from scipy.spatial import ConvexHull
 
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.dental import tooth_name
 from dentoceph.training.dental.augment.teeth import arch_order
 from dentoceph.training.dental.jaws import LabelledJaw

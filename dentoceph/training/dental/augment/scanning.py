@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.dental.jaws import LabelledJaw
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.dental.augment.additions import UP, joined
 from dentoceph.training.dental.augment.gums import AT_THE_GUM

@@ -9,7 +9,8 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from dentoceph.dental.partitions import at_positive_x
-from dentoceph.geometry.mesh import Mesh, unit
+from dentoceph.geometry.mesh import Mesh
+from dentoceph.geometry.vectors import unit
 from dentoceph.landmarks.table import JAW
 from dentoceph.training.dental.jaws import LabelledJaw
 
