@@ -27,7 +27,7 @@ def beside_processor(scan, device="cuda"):
         return lambda: found.update({detector: detector.detect(replace(scan))})
 
     torch.cuda.empty_cache()
-    fast, slow = side_by_side(detecting(card), detecting(processor))
+    fast, slow = side_by_side(detecting(card), detecting(processor), rounds=3)
     assert card.placed.device == torch.device(device), "The detector has fallen back on the processor."
     first, second = (found[x].positions_lps() for x in (card, processor))
     gap_mm = max(np.linalg.norm(np.subtract(first[x], second[x])) for x in first.keys() & second.keys())

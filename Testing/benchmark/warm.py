@@ -1,4 +1,4 @@
-"""A warm detection from memory, beside the first release's. Each runs in a process of its own checkout."""
+"""A warm detection from memory, beside the first release's. Each runs in a plain Python process of its checkout."""
 
 import subprocess
 import sys

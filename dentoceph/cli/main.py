@@ -1,12 +1,8 @@
 """The `dentoceph` command."""
 
 import argparse
-import atexit
 import io
-import os
 import sys
-from contextlib import suppress
-from typing import NoReturn
 
 from dentoceph import __version__
 from dentoceph.cli import agreement, align, compare, demo, detect, evaluate, measure, train
@@ -33,13 +29,3 @@ def main(arguments: list[str] | None = None) -> int:
         print("Stopped.", file=sys.stderr)
         return 130
     return 0
-
-
-def run() -> NoReturn:
-    """Run the command as a process, which then ends without taking torch apart: that would cost a third of a second."""
-    status = main()
-    atexit._run_exitfuncs()
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError):  # a pipe's reader may have gone
-            stream.flush()
-    os._exit(status)

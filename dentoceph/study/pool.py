@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from dentoceph.errors import DentoCephError
 from dentoceph.landmarks.landmark_set import LandmarkSet
+from dentoceph.startup import tune_process
 
 Key = TypeVar("Key")
 Detect = Callable[[Path], LandmarkSet]
@@ -98,6 +99,7 @@ def sharing_cores(jobs: int) -> Iterator[None]:
 
 
 def _serve(connection: Connection, detect: Detect) -> None:
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from dentoceph.startup import garbage_collection_paused
+from dentoceph.startup import garbage_collection_paused, tune_process
 
 OLDEST_TORCH = "2.1.2"
 PRIVATE_PACKAGES = Path(sysconfig.get_path("purelib"), "dentoceph-torch")
@@ -47,6 +47,8 @@ def _refuse(fault: str) -> None:
 
 
 def main() -> None:
+    """Run the worker that the first argument names, or refuse its first request."""
+    tune_process()
     if PRIVATE_PACKAGES.is_dir():
         sys.path.insert(0, str(PRIVATE_PACKAGES))
     if fault := _fault_of_torch():
