@@ -97,8 +97,9 @@ def _shortest_paths(layout: _Layout, tails: Tensor, heads: Tensor, lengths: Tens
     rows, shifts, counts = pick(rows, paths), pick(shifts, paths), torch.bincount(paths, minlength=len(tails))
     successors = last = pick(links, best).sub_(shifts)
     starts = counts.cumsum(0) - counts
+    least = torch.full_like(lengths, _FULL).scatter_reduce_(0, paths, pick(lengths, successors), "amin")
     while len(last):
-        paths, chosen = runs(pick(starts, last), pick(counts, last))
+        paths, chosen = runs(pick(starts, last), pick(counts, last).mul_(left > pick(least, last)))
         last = pick(successors, chosen)
         places, after = grown(paths, pick(shifts, paths).add_(last))
         shorter = where_true(after > pick(table, places))

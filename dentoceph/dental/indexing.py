@@ -38,6 +38,11 @@ def runs(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     return owners, pick(starts + counts - ends, owners).add_(torch.arange(total, device=ends.device))
 
 
+def sort_keys(keys: Tensor, bound: float) -> Tensor:
+    """Round numbers from 0 to `bound` down to integers, of 32 bits if that holds them, as those sort faster."""
+    return keys.int() if bound < 2**31 else keys.long()
+
+
 def sum_by(groups: Tensor, values: Tensor, count: int) -> Tensor:
     """Sum the columns of (C, N) that share a group number, into (C, count)."""
     return values.new_zeros(len(values), count).scatter_add_(1, groups.expand_as(values), values)

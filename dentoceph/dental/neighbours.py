@@ -1,12 +1,13 @@
 """Finds the points near other points, in torch. Points are (3, N) in float64."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise, product
 
 import torch
 from torch import Tensor
 
-from dentoceph.dental.indexing import dot, least_by, pick, runs, where_true
+from dentoceph.dental.indexing import dot, least_by, pick, runs, sort_keys, where_true
 
 PAIRS_AT_ONCE = 400_000
 _COLUMNS = [(x, y, 0) for x, y in product((-1, 0, 1), repeat=2)]
@@ -25,11 +26,11 @@ class Grid:
         self._shape = [int(most) + 3 for most in places.amax(dim=1).tolist()]
         cubes = places.floor()[:, None] + places.new_tensor(_COLUMNS).T[..., None]
         offsets, keys = (cubes + 0.5 - places[:, None]).flatten(1), self._keys(cubes.flatten(1))
-        order = (64 * keys + (8 * dot(offsets, offsets)).long()).argsort(stable=True)  # a cube's most central first
+        count, ranks = math.prod(self._shape), dot(offsets, offsets).mul_(8).add_(keys, alpha=64)
+        order = sort_keys(ranks, 64 * count).argsort(stable=True)  # a cube's most central point first
         self._listed = order % points.shape[1]
         self._points = pick(points, self._listed)
-        x, y, z = self._shape
-        self._starts = torch.bincount(keys + 2, minlength=x * y * z + 3).cumsum(0)
+        self._starts = torch.bincount(keys + 2, minlength=count + 3).cumsum(0)
 
     def pairs(self, queries: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """Give, in batches and in the queries' order, each query, point and squared distance within a cube's side."""

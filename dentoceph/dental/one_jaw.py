@@ -36,6 +36,7 @@ HEADROOM_MM, MOST_COVERED = 3.0, 0.3
 def find_arches(networks: Networks, mesh: Mesh) -> list[Arch]:
     """Find a mesh's one jaw, or its upper and its lower jaw if they are separate pieces."""
     check_count(len(mesh.faces))
+    _keep_freed_memory()
     mesh, search = welded(mesh), _Search(networks)
     try:
         arch = search.one_jaw(mesh)
@@ -53,6 +54,11 @@ def find_arch(networks: Networks, mesh: Mesh, jaw: Jaw | None = None) -> Arch:
     if jaw is None:
         raise DentoCephError("The model holds both jaws: choose one, or save each jaw as a file of its own.")
     return arches[JAWS.index(jaw)]
+
+
+def _keep_freed_memory() -> None:
+    """Spare a detection thousands of page faults: once it has freed so large a block, glibc reuses smaller ones."""
+    np.empty(2**25 - 2**17, np.uint8)
 
 
 class _Search:

@@ -1,5 +1,6 @@
 """Samples a surface evenly, and gathers the samples into cells."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dentoceph.dental.indexing import dot, least_by, pick, runs, sum_by, unit, where_true
+from dentoceph.dental.indexing import dot, least_by, pick, runs, sort_keys, sum_by, unit, where_true
 from dentoceph.dental.surface import Surface
 from dentoceph.geometry.cells import Cells
 
@@ -104,10 +105,12 @@ def _fetched(*fields: Tensor) -> Cells:
 def cubes(points: Tensor, side_mm: float) -> tuple[Tensor, int]:
     """Number (N,) the cubes that hold the points (C, N), in order of their coordinates, and count them."""
     places = (points / side_mm).floor_()
-    keys = places[0]
+    keys, bound = places[0], 1.0
     if len(keys):
         places -= places.amin(dim=1, keepdim=True)
-        for axis, most in zip(places[1:], places[1:].amax(dim=1).tolist(), strict=True):
-            keys.mul_(most + 1).add_(axis)
-    occupied, groups = torch.unique(keys.long(), return_inverse=True)
+        sizes = (places.amax(dim=1) + 1).tolist()
+        for axis, size in zip(places[1:], sizes[1:], strict=True):
+            keys.mul_(size).add_(axis)
+        bound = math.prod(sizes)
+    occupied, groups = torch.unique(sort_keys(keys, bound), return_inverse=True)
     return groups, len(occupied)
