@@ -74,6 +74,7 @@ def _profile(at: Points, breadth: float, rng: np.random.Generator) -> tuple[Poin
     length_mm = rng.uniform(15, 23) - 4.5 * breadth
     tip = subnasale + np.array([rng.normal(0, 1), -length_mm, rng.uniform(4, 9) + 0.25 * length_mm])
     below = at["Me"] - (0, 0, rng.uniform(5, 10))
+    below[2] = min(below[2], chin[2] - 7)
     return {"Sn": subnasale, "Prn": tip, "Ls": upper, "Li": lower, "sB": fold, "sPog": chin, "sMe": below}, lips
 
 

@@ -44,7 +44,7 @@ def _condyle(
     """Return the distance from a head that is gabled, convex or flat, and tilted either way, and from its neck."""
     x, y, z = (axis - float(at) for axis, at in zip(canvas.coordinates(), middle, strict=True))
     way = ramp(z, -1, float(neck[2] - middle[2]))
-    x, y = x - (neck[0] - middle[0]) * way**0.8, y - (neck[1] - middle[1]) * way**1.6
+    x, y = x - (neck[0] - middle[0]) * way**1.4, y - (neck[1] - middle[1]) * way**1.6
     outward = unit(np.array([np.sign(middle[0]), -rng.uniform(0.05, 0.55), 0]))
     along, back = x * outward[0] + y * outward[1], y * abs(outward[0]) - x * outward[1] * np.sign(outward[0])
     back = back + rng.uniform(-0.005, 0.025) * along**2 * (1 - way)
@@ -88,7 +88,7 @@ def draw_joint(canvas: Canvas, bone: Tensor, points: Points, side: str, rng: np.
 
     poles = {"LCo": (half_mm - 1, -2, 0), "MCo": (1 - half_mm, 2, 0), "Co": (0, 0, height), "PCo": (0, 3, height - 2)}
     starts = {side + name: middle + SIDES[side] * usual for name, usual in poles.items()}
-    settled = settle_all(partial(resample, part.grid.holding(head)), starts, starts, np.eye(3))
+    settled = settle_all(partial(resample, part.grid.holding(head * ramp(z, -7, -5))), starts, starts, np.eye(3))
     return Joint(part, window, distance, settled, middle + np.array([0, 0, height]))
 
 
