@@ -49,7 +49,7 @@ def pack(data, path):
     from dentoceph.io.scans import read_scan
 
     mesh, head = read_scan(data / "dental" / "raw" / "bite_upper.ply"), read_scan(data / CBCT)
-    head = resized(head, tuple(2 * length // 3 for length in head.voxels.shape))
+    head = resized(head, tuple(length // 2 for length in head.voxels.shape))
     arrays = {"vertices": mesh.vertices.astype(np.float32), "faces": mesh.faces.astype(np.int32)}
     np.savez_compressed(path, voxels=head.voxels, ijk_to_lps=head.ijk_to_lps, **arrays)
 

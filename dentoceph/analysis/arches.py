@@ -1,6 +1,6 @@
 """A jaw's typical layout, its occlusal plane and the directions of its teeth."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from dentoceph.analysis.cloud import Cloud
 from dentoceph.analysis.geometry import BACK, UP, Positions, axes_from, plane_normal, rough_frame
 from dentoceph.analysis.measure import Withheld
 from dentoceph.geometry.transforms import Point, as_point
-from dentoceph.landmarks.dental import Jaw, successor
+from dentoceph.landmarks.dental import JAWS, Jaw, successor
 from dentoceph.landmarks.table import JAW, Definition
 
 _IN_PLANE = (1, "O"), (2, "O"), (6, "MB"), (6, "DB")
@@ -48,6 +48,7 @@ def tooth_axes(positions: Positions, jaw: Jaw) -> dict[str, np.ndarray]:
     return dict(zip(labels, axes_from(np.ones_like(distal) * (0, 0, 1), distal)[:, [1, 0, 2]] @ rough[1], strict=True))
 
 
+@lru_cache(maxsize=len(JAWS))
 def occlusal_axes(cloud: Cloud, jaw: Jaw) -> np.ndarray:
     """Give (B, 3, 3) axes in which the plane that best fits the incisal edges and first molars' buccal cusps is level.
 
@@ -64,6 +65,7 @@ def occlusal_axes(cloud: Cloud, jaw: Jaw) -> np.ndarray:
     return axes_from(plane_normal(cloud, labels, rough[1][UP]), rough[1][BACK])
 
 
+@lru_cache(maxsize=len(JAWS))
 def mirrored(cloud: Cloud, jaw: Jaw) -> str:
     """Say that a jaw is mirrored, or nothing. The sides' names fix which way is up, and cusps must stand on top."""
     tips = _chosen(jaw, _EDGES_AND_BUCCAL_CUSPS)

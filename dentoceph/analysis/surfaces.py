@@ -14,17 +14,19 @@ if TYPE_CHECKING:
 
 ON_SURFACE_MM, OFF_SURFACE_MM = 1.0, 2.0
 """Most of a jaw's points lie within the first of its surface, and none beyond the second."""
+_PROBES = 40
+"""So many of a jaw's points tell which mesh it is."""
 
 
 def jaw_surfaces(positions: Positions, meshes: Iterable["Mesh"]) -> dict[Jaw, "Mesh"]:
     """Give each jaw the mesh that its points lie on. Of a mesh that holds both, each gets its own pieces."""
     points = {jaw: np.array(some) for jaw in JAWS if (some := [*_of_jaw(positions, jaw).values()])}
-    found = []
+    probes, found = {jaw: places[:: 1 + len(places) // _PROBES] for jaw, places in points.items()}, []
     for mesh in meshes:
-        near = [(gap, jaw, mesh) for jaw in points if (gap := np.median(mesh.gaps_mm(points[jaw]))) < ON_SURFACE_MM]
+        near = [(gap, jaw, mesh) for jaw in points if (gap := np.median(mesh.gaps_mm(probes[jaw]))) < ON_SURFACE_MM]
         if near[1:]:
             parts = zip(points, _split(mesh, *points.values()), strict=True)
-            near = [(np.median(part.gaps_mm(points[jaw])), jaw, part) for jaw, part in parts if part]
+            near = [(np.median(part.gaps_mm(probes[jaw])), jaw, part) for jaw, part in parts if part]
         found += near
     return {jaw: part for gap_mm, jaw, part in sorted(found, key=lambda x: -x[0]) if gap_mm < ON_SURFACE_MM}
 

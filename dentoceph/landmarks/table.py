@@ -135,8 +135,9 @@ def _read(kind: Kind) -> LandmarkTable:
 
 HEAD, JAW = _read("head"), _read("jaw")
 TABLES: dict[Kind, LandmarkTable] = {"jaw": JAW, "head": HEAD}
+_JAWS_BY_LABEL = {label: row.jaw for label, row in JAW.items()}
 
 
 def jaw_of(label: str) -> Jaw | None:
     """Give the jaw of a dental landmark, or None for any other label."""
-    return JAW[label].jaw if label in JAW else None
+    return _JAWS_BY_LABEL.get(label)

@@ -55,7 +55,7 @@ class HeadSurfaces:
             return
         spacing_mm = max(_FINEST_MM, ((volume.size_ijk * volume.spacing_mm).prod() / _MOST_VOXELS) ** (1 / 3))
         i, j, k = np.maximum(np.round(spacing_mm / volume.spacing_mm), 1).astype(int)
-        arrays = {"voxels": volume.voxels[::k, ::j, ::i].copy(), "ijk_to_lps": volume.ijk_to_lps * (i, j, k, 1)}
+        arrays = {"voxels": volume.voxels[::k, ::j, ::i], "ijk_to_lps": volume.ijk_to_lps * (i, j, k, 1)}
         try:
             self.runner.start(Message({}, arrays), lambda *_: None, self._made)
         except DentoCephError as refusal:

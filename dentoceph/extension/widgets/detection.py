@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import qt
+
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.scene.scan_nodes import Scan
 from dentoceph.extension.worker.torch_install import has_torch
@@ -41,13 +43,17 @@ class DetectionSection:
         subject = f"{scan.GetName()}: " if len(self._logic.case(scan)) > 1 else ""
         is_new = is_new or self._logic.points(scan) is None
 
+        def conclude() -> None:
+            if not self._panel.is_closed:
+                self._panel.detected(is_new)
+
         def finish(refusal: DentoCephError | None) -> None:
             if refusal is not None:
                 self._panel.say(f"{subject}{refusal}", is_refusal=True)
             elif rest:
                 self._detect(rest, is_new)
             else:
-                self._panel.detected(is_new)
+                qt.QTimer.singleShot(0, conclude)  # showing the points has held Slicer up for long enough
 
         with self._panel.showing_refusals(subject):
             self._logic.detect(scan, lambda fraction, message: self.show_progress(fraction, subject + message), finish)

@@ -151,10 +151,8 @@ class LandmarkPanel(ScriptedLoadableModuleWidget, slicer.util.VTKObservationMixi
         kept = sum(point.reviewed for points in self.logic.case_points(self.scan).values() for point in points.read())
         sentences = [f"Points that you reviewed stay as they are: {kept}."] if kept else []
         self.say(" ".join(sentences + concerns(self.logic, self.scan, only_reviewed=True)))
-        if is_new:
-            self.review.begin()
-        else:
-            self.review.single_out()
+        with self.logic.scan_nodes.changing():
+            self.review.begin() if is_new else self.review.single_out()
 
     def _import(self) -> None:
         is_new = not self.logic.case_points(self.scan)

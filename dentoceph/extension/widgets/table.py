@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import qt
 
@@ -16,6 +17,11 @@ class Row:
     cells: tuple[str, ...]
     tint: Rgb | None = None
     swatch: Rgb | None = None
+
+
+@cache
+def _brush(tint: Rgb) -> qt.QBrush:
+    return qt.QBrush(qt.QColor.fromRgbF(*tint, _TINT_ALPHA))
 
 
 class Table:
@@ -44,7 +50,7 @@ class Table:
         self._widget.setRowCount(len(rows))
         for index, row in enumerate(rows):
             if index >= len(previous) or previous[index] != row:
-                self._fill(index, row)
+                self._fill(index, row, previous[index] if index < len(previous) else None)
         for column in self._fitted:
             if {row.cells[column] for row in rows} != {row.cells[column] for row in previous}:
                 self._widget.resizeColumnToContents(column)
@@ -52,11 +58,14 @@ class Table:
             self.select(selected)
         self._widget.blockSignals(was_blocked)
 
-    def _fill(self, index: int, row: Row) -> None:
+    def _fill(self, index: int, row: Row, before: Row | None) -> None:
+        kept = before.cells if before is not None and (before.tint, before.swatch) == (row.tint, row.swatch) else ()
         for column, text in enumerate(row.cells):
+            if kept and kept[column] == text:
+                continue
             item = qt.QTableWidgetItem(text)
             if row.tint is not None:
-                item.setBackground(qt.QBrush(qt.QColor.fromRgbF(*row.tint, _TINT_ALPHA)))
+                item.setBackground(_brush(row.tint))
             if column == 0 and row.swatch is not None:
                 item.setData(qt.Qt.DecorationRole, qt.QColor.fromRgbF(*row.swatch))
             self._widget.setItem(index, column, item)
