@@ -17,7 +17,7 @@ def in_background(
     """Start the work, and call `on_done` from the event loop once it has ended."""
 
     def give_turn() -> None:
-        """Slicer may hold the interpreter's lock while it is idle, and then a thread runs only while we wait."""
+        """Wait a moment: Slicer may hold the interpreter's lock while it is idle, which would stop the thread."""
         if wait([future], _TURN_S).done:
             on_done(future)
         else:

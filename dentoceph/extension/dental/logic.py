@@ -119,7 +119,7 @@ class DentalLandmarksLogic(LandmarkLogic):
         return add
 
     def make_request(self, scan: Model, state: State) -> Message:
-        """Also starts to work out, while the detector runs, what its points will need of the mesh."""
+        """Collect the mesh and the user's answers, and start to work out what the points will need of the mesh."""
         surface = surface_of(scan)
         if len(surface.mesh.faces) == 0:
             raise DentoCephError(f"{scan.GetName()} has no surface.")
