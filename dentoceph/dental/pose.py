@@ -25,11 +25,10 @@ _VARIANTS = np.array([flip @ nudge for nudge in _NUDGES for flip in (np.eye(3), 
 
 def principal_frame(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     """Find an origin and axes (3, 3) that turn with the mesh, so that later steps see one input in every pose."""
-    origin = mesh.areas @ mesh.centroids / mesh.areas.sum()
-    offsets = mesh.centroids.T - origin[:, None]
-    axes = np.linalg.eigh((offsets * mesh.areas) @ offsets.T)[1].T[:2]
-    along = axes @ offsets
-    axes = axes * np.where((along * along * along) @ mesh.areas < 0, -1, 1)[:, None]
+    origin, offsets = mesh.centre, mesh.centroids.T - mesh.centre[:, None]
+    axes = np.linalg.eigh(np.einsum("af,bf->ab", offsets * mesh.areas, offsets))[1].T[:2]
+    along = np.einsum("ad,df->af", axes, offsets)
+    axes = axes * np.where(np.einsum("af,af->a", along * along, along * mesh.areas) < 0, -1, 1)[:, None]
     return origin, np.vstack([axes, np.cross(*axes)])
 
 

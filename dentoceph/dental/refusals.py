@@ -28,9 +28,9 @@ def size_fault(mesh: Mesh) -> str | None:
     """Say why a mesh cannot be one jaw in millimetres, if its size shows that."""
     if len(mesh.faces) == 0:
         return "The model has no surface: it holds no triangles with an area."
-    offsets = mesh.vertices - mesh.areas @ mesh.centroids / mesh.areas.sum()
+    offsets = mesh.vertices - mesh.centre
     squares = np.einsum("vd,vd->v", offsets, offsets)
-    radius = np.sqrt((mesh.areas @ squares.take(mesh.faces)).mean() / mesh.areas.sum())
+    radius = np.sqrt(np.einsum("f,cf->c", mesh.areas, squares.take(mesh.faces.T)).mean() / mesh.areas.sum())
     across = max(map(np.ptp, mesh.vertices.T))
     if radius < RADIUS_MM[0]:
         unit = min(USUAL_JAW, key=lambda name: abs(np.log(across / USUAL_JAW[name])))

@@ -110,6 +110,12 @@ class Mesh:
         return self._measures[7]
 
     @cached_property
+    def centre(self) -> np.ndarray:
+        """(3,) the mean over the surface."""
+        # Not a matrix product: the threads that BLAS starts for a large one spin on, and slow torch's down.
+        return np.einsum("f,fd->d", self.areas, self.centroids) / self.areas.sum()
+
+    @cached_property
     def vertex_normals(self) -> np.ndarray:
         return unit(np.sum([sum_by(corner, self.area_vectors, len(self.vertices)) for corner in self.faces.T], axis=0))
 
