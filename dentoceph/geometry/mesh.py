@@ -167,6 +167,7 @@ class Mesh:
     def _locator(self) -> vtkStaticCellLocator:
         locator = vtkStaticCellLocator()
         locator.SetDataSet(self.to_polydata())
+        locator.SetNumberOfCellsPerNode(3)  # VTK counts on a filled box, and a surface leaves most of it empty
         locator.BuildLocator()
         return locator
 
