@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmark.timing import Process, answer_of, seconds, show, show_heading
 
-VISITS = {"small": 10, "large": 200}
+VISITS = {"small": 10, "large": 100}
 
 
 class Inputs:

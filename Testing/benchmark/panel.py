@@ -13,6 +13,7 @@ import slicer
 from slicer_host import host
 
 from benchmark.timing import REPOSITORY, ROUNDS, seconds
+from dentoceph.io.scans import read_scan
 
 MODULES = {"jaw": "DentalLandmarks", "head": "CephLandmarks"}
 DRAGGED = {"jaw": "LR1O", "head": "ROr"}
@@ -37,9 +38,9 @@ class Session:
         self.ui = self.panel.ui
 
     def load(self, paths):
-        """Load files as Slicer does."""
-        load = host.scene.load_model if self.kind == "jaw" else host.scene.load_volume
-        nodes = [load(next(path.iterdir()) if path.is_dir() else path) for path in paths]
+        """Load files as Slicer does. The host lacks its DICOM module, for which our reader stands in."""
+        load, logic = host.scene.load_model if self.kind == "jaw" else host.scene.load_volume, self.panel.logic
+        nodes = [logic.prepare_scan(read_scan(path))(path.name) if path.is_dir() else load(path) for path in paths]
         assert all(nodes)
         return nodes
 

@@ -15,7 +15,7 @@ from dentoceph.ceph.networks.view_detector import ViewDetector
 from dentoceph.ceph.radiographs import radiographs
 from dentoceph.ceph.reconstruction import back_project, filtered, lattice
 from dentoceph.dental import locating
-from dentoceph.dental.config import PAPER
+from dentoceph.dental.config import PAPER, is_refined
 from dentoceph.dental.model import Networks
 from dentoceph.dental.networks import layers
 from dentoceph.dental.partitions import make_partitions
@@ -63,7 +63,7 @@ def dental(mesh):
     found = detector.find(mesh)
     origin, axes, jaw = found.arch.origin, found.arch.axes, found.numbering.jaw
     teeth = found.arch.segmentation.cells
-    starts = {JAW[label]: axes @ (at - origin) for label, at in found.positions.items()}
+    starts = {JAW[label]: axes @ (at - origin) for label, at in found.positions.items() if is_refined(JAW[label])}
 
     def published(turns):
         laid = Surface.of(mesh).moved(origin, axes)
