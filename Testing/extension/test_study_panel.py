@@ -167,3 +167,12 @@ def test_a_studys_head_gets_the_grey_window_that_slicer_gives_its_file(user):
     added = CephLandmarksLogic().prepare_scan(read_scan(CEPH_SAMPLE))("head").GetDisplayNode()
     expected = pytest.approx((loaded.GetWindow(), loaded.GetLevel()), abs=0.05 * loaded.GetWindow())
     assert (added.GetWindow(), added.GetLevel()) == expected
+
+
+def test_a_scan_that_has_gone_since_it_was_read_ahead_is_refused_in_one_sentence(user):
+    write_scans(visit := user.folder / "study/p1", ["upper"])
+    user.open_study(visit.parent, visit.parent)
+    cases(user)
+    (visit / "upper.ply").unlink()
+    user.click(user.ui.nextCaseButton)
+    assert user.message.startswith("p1: Cannot read") and user.panel.scan is None

@@ -92,7 +92,7 @@ class User:
     def click(self, button):
         assert button.enabled
         button.click()
-        slicer.app.processEvents()
+        host.wait_until(lambda: not self.panel.exports.is_writing)
 
     def measures(self):
         """The table's values, by name."""
@@ -122,7 +122,6 @@ class User:
         path.unlink(missing_ok=True)
         host.answers.append(path)
         self.click(button)
-        host.wait_until(lambda: not self.panel.exports.is_writing)
         return path
 
     def export(self, name="points.csv"):

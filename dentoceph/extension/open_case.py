@@ -11,7 +11,7 @@ from dentoceph.analysis.planes import PlaneSettings
 from dentoceph.errors import DentoCephError
 from dentoceph.extension.logic import LandmarkLogic
 from dentoceph.extension.measuring import is_in_occlusion, offer, patient_of, set_patient, state_occlusion
-from dentoceph.extension.read_case import ReadCase, ReadScan, bytes_of, state_of
+from dentoceph.extension.read_case import ReadCase, ReadScan, state_of
 from dentoceph.extension.scene.history import Node
 from dentoceph.extension.scene.pictures import remove_with_display
 from dentoceph.extension.scene.points import moved_between
@@ -130,7 +130,7 @@ class OpenCase:
     def _write(self, file: _File, points: LandmarkSet) -> None:
         if any(self._fingerprint(scan) != fingerprint for scan, fingerprint in file.scans.items()):
             raise DentoCephError(f"The scan has been edited, so its points no longer belong in {file.path.name}.")
-        if (now := bytes_of(file.path)) not in (file.content, None) and not self._records.is_untouched(file.path):
+        if (now := _bytes_of(file.path)) not in (file.content, None) and not self._records.is_untouched(file.path):
             raise DentoCephError(f"{file.path.name} has been changed by somebody else since this case was opened.")
         content = encoder_for(file.path)(points)
         for folder in (file.path.parent, self._records.folder):
@@ -150,6 +150,10 @@ class OpenCase:
         patient = patient_of(self._members)
         facts = {"date": patient.date, "age": f"{patient.age:g}" if patient.age else "", "sex": patient.sex}
         return {"options": options, "facts": {name: text for name, text in facts.items() if text}}
+
+
+def _bytes_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
 
 
 def _are_same(points: LandmarkSet, saved: LandmarkSet | None) -> bool:

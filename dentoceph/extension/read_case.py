@@ -1,6 +1,7 @@
 """Reads a study's case from its files. It touches no node, so a thread can read the next case during a review."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,8 +47,7 @@ class ReadCase:
 
     def __init__(self, logic: ScanKind, folder: Path, visit: Visit, analysis: Path | None = None) -> None:
         self.folder, self.visit, self._kind = folder, visit, logic.kind
-        self.contents = {path: bytes_of(path) for path in visit.files}
-        self._stamps = self._stamps_now()
+        self.contents, self._stamps = self._files_now()
         self.points = read_visit(visit, folder)
         cases = scans_to_review(visit, self.points, logic.kind)
         self.scans = [_read(logic, case, *file_of(case, visit, self.points)) for case in cases]
@@ -55,13 +55,19 @@ class ReadCase:
 
     def is_current(self, visit: Visit) -> bool:
         """Tell whether it is this visit, and none of its files has changed since they were read."""
-        is_same = visit == self.visit and self.contents == {path: bytes_of(path) for path in visit.files}
-        return is_same and self._stamps == self._stamps_now()
+        return visit == self.visit and self._files_now() == (self.contents, self._stamps)
 
-    def _stamps_now(self) -> list[object]:
-        scans = [path for case in cases_of(self.visit, self._kind) for path in (case.scan, *case.files())]
-        times = [path.exists() and (path.stat().st_mtime_ns, path.stat().st_size) for path in scans]
-        return [*times, *map(Records(self.folder).of, self.visit.files)]
+    def _files_now(self) -> tuple[dict[Path, bytes], list[object]]:
+        """Give the point files' contents, and their records with the scans' times. Reading names what fails here."""
+        contents, stamps = {}, list[object]()
+        for path in self.visit.files:
+            with suppress(OSError):
+                contents[path] = path.read_bytes()
+                stamps.append(Records(self.folder).of(path))
+        for case in cases_of(self.visit, self._kind):
+            with suppress(OSError, DentoCephError):
+                stamps += [(x.st_mtime_ns, x.st_size) for x in map(Path.stat, (case.scan, *case.files()))]
+        return contents, stamps
 
     def _measure_jaws(self, analysis: Path | None) -> tuple[Measured, Measurements] | None:
         """Measure the jaws as the panel will, since judging their surfaces' contact takes as long as loading them."""
@@ -80,10 +86,6 @@ def state_of(points: LandmarkSet, kind: Kind) -> State:
     """Give the review of a scan that has these points from a file."""
     record = all_absent(label for label in points.labels if label in TABLES[kind])
     return State(replace(record, kind=kind)).after_import(points)
-
-
-def bytes_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
 
 
 def _read(logic: ScanKind, case: Case, path: Path, in_file: LandmarkSet | None) -> ReadScan:
