@@ -17,7 +17,7 @@ def run() -> NoReturn:
     status = main()
     atexit._run_exitfuncs()
     for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError):  # a pipe's reader may have gone
+        with suppress(OSError):  # the status already tells of a failure
             stream.flush()
     os._exit(status)
 

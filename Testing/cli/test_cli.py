@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from PIL import Image
+from studies import save, typical_points
 
 import dentoceph
 from dentoceph.cli.main import main
@@ -69,3 +70,14 @@ def test_the_version_is_printed(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])
     assert capsys.readouterr().out == f"dentoceph {dentoceph.__version__}\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_a_failure(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    points = save(typical_points("upper"), tmp_path / "points.csv")
+    command = [sys.executable, "-m", "dentoceph", "measure", points, "-o", tmp_path / "measures.csv"]
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and "No space left" in line

@@ -22,6 +22,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options.run(options)
+        print(end="", flush=True)  # a full disk may show only now
     except (DentoCephError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
