@@ -6,6 +6,7 @@ import slicer
 import vtk
 from slicer_host import host
 from user import User
+from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from dentoceph.io.scans import read_scan
 from dentoceph.landmarks.files import read_landmarks
@@ -132,3 +133,20 @@ def test_a_reason_is_shown_and_kept_in_the_scene_and_the_file(user, model):
     assert user.ui.table.item(user.ui.table.currentRow(), 3).text() == "wide uncertainty"
     assert user.ui.definitionLabel.text.endswith("Why it is uncertain: wide uncertainty.")
     assert user.export()["UR6CF"].reason == "wide uncertainty"
+
+
+def test_a_models_surface_follows_a_warp_that_changes_only_near_it(user):
+    model, warping = user.load_stl(), slicer.mrmlScene.AddNewNodeByClass("vtkMRMLTransformNode")
+    model.SetAndObserveTransformNodeID(warping.GetID())
+    surfaces = []
+    for lift in (1, 5):
+        shifts, warp = vtk.vtkImageData(), vtk.vtkGridTransform()
+        shifts.SetDimensions(3, 3, 3)
+        shifts.SetOrigin(np.subtract(model.GetPolyData().GetPoint(100), 1))
+        shifts.AllocateScalars(vtk.VTK_DOUBLE, 3)
+        vtk_to_numpy(shifts.GetPointData().GetScalars())[:] = np.outer(np.arange(27) == 13, (0, 0, lift))
+        warp.SetDisplacementGridData(shifts)
+        warping.SetAndObserveTransformToParent(warp)
+        surfaces.append(user.panel.logic.content(model))
+    assert surfaces[1].vertices[100, 2] - surfaces[0].vertices[100, 2] == pytest.approx(4, abs=0.01)
+    assert user.panel.logic.content(model) is surfaces[1]

@@ -75,7 +75,8 @@ def mesh_in_world(model: Model) -> Mesh:
     if parent is None:
         return surface.mesh
     to_world = between(parent, None)
-    if (pose := [to_world.TransformPoint(probe) for probe in 100 * np.eye(4, 3)]) != surface.shown[0]:
+    warped_at = None if parent.IsTransformToWorldLinear() else parent.GetTransformToWorldMTime()
+    if (pose := [warped_at, *map(to_world.TransformPoint, 100 * np.eye(4, 3))]) != surface.shown[0]:
         moved = vtk.vtkTransformFilter()
         moved.SetInputData(_swapped(surface.mesh).to_polydata())
         moved.SetTransform(to_world)
