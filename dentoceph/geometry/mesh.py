@@ -152,7 +152,7 @@ class Mesh:
         chosen = np.arange(len(self.faces))[keep]
         faces, used = self.faces.take(chosen, axis=0), np.zeros(len(self.vertices), bool)
         used[faces] = True
-        kept = Mesh(self.vertices.compress(used, axis=0), (np.cumsum(used) - 1).take(faces))
+        kept = Mesh(self.vertices.compress(used, axis=0), (np.cumsum(used, dtype=np.int64) - 1).take(faces))
         if "_measures" in vars(self):
             vars(kept)["_measures"] = self._measures.take(chosen, axis=1)
         return kept
