@@ -54,6 +54,9 @@ class Preset:
     refiner_width: int
     viewed: tuple[str, ...] = ()
     """The landmarks that the 2D detectors find, if not all. The refiner starts the others from where these lie."""
+    refiner_depth: int = 1
+    coarse_scale: float = 0.0
+    """If not 0, a coarse refiner, whose crops are this many times as wide, goes before the refiner."""
 
 
 _PAPER_IMAGING = Imaging(views=360, columns=800, rows=608, pixel_mm=0.4, voxels=320, sigma_pixels=2)
@@ -66,11 +69,15 @@ PRESETS = {
         _PAPER_IMAGING,
         _PAPER_IMAGING,
         refiner_width=32,
+        refiner_depth=3,
+        coarse_scale=2.0,
     ),
     "compact": Preset(
         HTCConfig((16, 48, 96, 160), (8, 16, 48, 96), (2, 2, 2, 2), (16, 48, 96, 128), neck=64, head=32, drop_path=0.0),
         Imaging(views=15, columns=96, rows=96, pixel_mm=2.5, voxels=80, sigma_pixels=0.8),
         Imaging(views=15, columns=96, rows=96, pixel_mm=1.8, voxels=80, sigma_pixels=0.8),
         refiner_width=32,
+        refiner_depth=3,
+        coarse_scale=2.0,
     ),
 }

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from dentoceph.ceph.padding import with_dark_padding
-from dentoceph.ceph.sampling import Convert, Grid, crops, pooled, resample
+from dentoceph.ceph.sampling import Convert, Grid, as_it_is, crops, pooled, resample
 from dentoceph.errors import DentoCephError
 from dentoceph.geometry.grey import AIR, MaskScale, grey_scale
 from dentoceph.geometry.transforms import affine
@@ -37,12 +37,20 @@ class Head:
             return "mask"
         return "coarse" if np.median(self.scan.spacing_mm) > COARSE_MM else "sharp"
 
-    def fine_crops(self, grids: Sequence[Grid], device: torch.device | None = None) -> Tensor:
-        """Crop (N, K, J, I) from the scan's own voxels, which are averaged where they are much finer than the grids."""
-        return crops(self.scan, grids, AIR, device, float(np.linalg.norm(grids[0].ijk_to_lps[:3, 0])), self.grey)
+    def source(self, spacing_mm: float) -> tuple[Volume, float, Convert]:
+        """Choose what a grid with these steps is read from: a volume, the blocks that are averaged, and its greys."""
+        if spacing_mm > COARSE_MM:
+            return self.coarse, COARSE_MM * (spacing_mm // COARSE_MM), as_it_is
+        return self.scan, spacing_mm, self.grey
+
+    def crops(self, grids: Sequence[Grid], device: torch.device | None = None) -> Tensor:
+        """Crop (N, K, J, I) on the common grey scale. Voxels are averaged where they are much finer than the grids."""
+        volume, block_mm, grey = self.source(float(np.linalg.norm(grids[0].ijk_to_lps[:3, 0])))
+        return crops(volume, grids, AIR, device, block_mm, grey)
 
     def fine_crop(self, grid: Grid) -> Tensor:
-        return self.fine_crops([grid])[0]
+        """Crop (K, J, I) from the scan's own voxels."""
+        return crops(self.scan, [grid], AIR, None, float(np.linalg.norm(grid.ijk_to_lps[:3, 0])), self.grey)[0]
 
     def coarse_crop(self, grid: Grid, device: torch.device | None = None) -> Tensor:
         return resample(self.coarse, grid, AIR, device)

@@ -1,6 +1,7 @@
 """The cephalometric networks, and the settings that go with their weights."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from dentoceph.ceph.config import Preset
 from dentoceph.ceph.networks.refiner import Refiner
@@ -26,7 +27,7 @@ class Tuning:
 
 
 class Networks(LandmarkNetworks):
-    """The detectors of stages 1 and 3, the refiner, and perhaps another refiner for custom landmarks."""
+    """The detectors of stages 1 and 3, the refiners, and perhaps another refiner for custom landmarks."""
 
     kind, preset_type, tuning_type = "head", Preset, Tuning
     preset: Preset
@@ -35,8 +36,10 @@ class Networks(LandmarkNetworks):
         super().__init__(preset, landmarks)
         viewed = landmarks.select(preset.viewed or landmarks)
         self.first, self.second = ViewDetector(preset.htc, viewed), ViewDetector(preset.htc, viewed)
-        self.refiner = Refiner(preset.refiner_width, len(landmarks))
-        self.custom = Refiner(preset.refiner_width, custom_outputs) if custom_outputs else None
+        refiner = partial(Refiner, preset.refiner_width, depth=preset.refiner_depth)
+        self.coarse_refiner = refiner(len(landmarks), scale=preset.coarse_scale) if preset.coarse_scale else None
+        self.refiner = refiner(len(landmarks))
+        self.custom = refiner(custom_outputs) if custom_outputs else None
         keep_channels_last(self)
 
 

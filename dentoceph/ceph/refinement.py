@@ -11,9 +11,8 @@ from scipy.cluster.hierarchy import fclusterdata
 
 from dentoceph.ceph.frame import MIRROR, upright_frame
 from dentoceph.ceph.head import Head
-from dentoceph.ceph.networks.refiner import Refiner, crop_grids
-from dentoceph.ceph.sampling import crops
-from dentoceph.geometry.grey import AIR
+from dentoceph.ceph.networks.refiner import CROPS, Refiner
+from dentoceph.ceph.sampling import Grid
 from dentoceph.landmarks.table import LandmarkTable
 from dentoceph.models.devices import mixed_precision
 
@@ -73,11 +72,14 @@ def _ask(
     leaders = [sought[row] for row in rows[:, 0]]
     is_mirrored = [[x.is_mirrored or (turn % 2 == 1 and x.is_midline) for x in leaders] for turn in range(len(middles))]
     own = np.where(np.array(is_mirrored)[..., None, None], axes * MIRROR, axes)
-    grids = [list(map(crop_grids, *one_round)) for one_round in zip(middles, own, strict=True)]
-    fine = torch.stack([head.fine_crops([grid for grid, _ in pairs], device) for pairs in zip(*grids, strict=True)], 1)
     outputs, answers = torch.tensor(np.array([x.output for x in sought])[rows], device=device), []
-    for fine_crops, pairs in zip(fine, grids, strict=True):
-        wide_crops = crops(head.coarse, [grid for _, grid in pairs], AIR, device)
+    for places, turns in zip(middles, own, strict=True):
+        fine_crops, wide_crops = (
+            head.crops(
+                [Grid.around(x, size, mm * refiner.scale, y) for x, y in zip(places, turns, strict=True)], device
+            )
+            for size, mm in CROPS
+        )
         with mixed_precision(device):
             result = refiner(fine_crops, wide_crops, outputs)
         verdict = torch.stack([result.presence.float().sigmoid(), result.log_error.float().exp()], dim=2)

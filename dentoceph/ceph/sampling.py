@@ -16,7 +16,7 @@ Convert = Callable[[Tensor], Tensor]
 SLAB_VOXELS = 2**21
 
 
-def _as_it_is(values: Tensor) -> Tensor:
+def as_it_is(values: Tensor) -> Tensor:
     return values
 
 
@@ -57,7 +57,7 @@ class Grid:
 
 
 def _points(matrices: np.ndarray, size_ijk: tuple[int, ...], device: torch.device | None) -> Tensor:
-    """(N, K, J, I, 3) where each of the maps (N, 4, 4) takes the indices."""
+    """Give (N, K, J, I, 3) where each of the maps (N, 4, 4) takes the indices."""
     *steps, origin = torch.tensor(matrices[:, None, :3], dtype=torch.float32, device=device).unbind(dim=3)
     i, j, k = (torch.arange(n, device=device)[:, None] * step for n, step in zip(size_ijk, steps, strict=True))
     return (k + origin)[:, :, None, None] + (j[:, :, None] + i[:, None])[:, None]
@@ -99,11 +99,38 @@ def _block_means(
 
 
 def pooled(
-    volume: Volume, spacing_mm: float, convert: Convert = _as_it_is, device: torch.device | None = None
+    volume: Volume, spacing_mm: float, convert: Convert = as_it_is, device: torch.device | None = None
 ) -> Volume:
     """Means over blocks of voxels that are about `spacing_mm` wide."""
     means, ijk_to_lps = _block_means(volume, _block_sides(volume, spacing_mm), convert, device)
     return Volume(means.cpu().numpy(), ijk_to_lps)
+
+
+def _boxes(
+    volume: Volume, points_lps: np.ndarray, spacing_mm: float, convert: Convert, device: torch.device | None
+) -> tuple[Tensor, np.ndarray]:
+    """Pool a box around each of N groups of points (N, P, 3), or one around all if that is less work.
+
+    Return their values (N or 1, K, J, I) and maps to LPS. The blocks are those of the whole volume.
+    """
+    sides = _block_sides(volume, spacing_mm)
+    blocks, whole = volume.to_ijk(points_lps) // sides, volume.size_ijk // sides
+    lows = np.clip(blocks.min(axis=1) - 1, 0, whole - 1).astype(int)
+    highs = np.clip(blocks.max(axis=1) + 2, lows + 1, whole).astype(int)
+    size, joint = (highs - lows).max(axis=0), highs.max(axis=0) - lows.min(axis=0)
+    lows, size = (lows.min(axis=0)[None], joint) if joint.prod() <= len(lows) * size.prod() else (lows, size)
+    parts = [part_of(volume, low * sides, (low + size) * sides) for low in np.minimum(lows, whole - size)]
+    piled = parts[0].voxels if len(parts) == 1 else np.concatenate([part.voxels for part in parts])
+    values, to_voxels = _block_means(Volume(piled, np.eye(4)), sides, convert, device)
+    return values.unflatten(0, (len(parts), -1)), np.array([part.ijk_to_lps for part in parts]) @ to_voxels
+
+
+def pooled_around(volume: Volume, points_lps: Tensor, spacing_mm: float, convert: Convert = as_it_is) -> Volume:
+    """Give the part of `pooled(volume, spacing_mm, convert)` that holds the points (..., 3)."""
+    low, high = (ends.numpy() for ends in points_lps.reshape(-1, 3).aminmax(dim=0))
+    corners = Grid((2, 2, 2), affine(np.diag(high - low), low)).corners()
+    values, ijk_to_lps = _boxes(volume, corners[None], spacing_mm, convert, None)
+    return Volume(values[0].numpy(), ijk_to_lps[0])
 
 
 def crops(
@@ -112,25 +139,16 @@ def crops(
     outside: float,
     device: torch.device | None = None,
     spacing_mm: float = 0.0,
-    convert: Convert = _as_it_is,
+    convert: Convert = as_it_is,
 ) -> Tensor:
-    """Interpolate (N, K, J, I) trilinear values of `pooled(volume, spacing_mm, convert)` on grids of one size.
-
-    Only the box around the grids is read, once. Its blocks are those of the whole volume, wherever it lies.
-    """
-    sides, size_ijk = _block_sides(volume, spacing_mm), grids[0].size_ijk
-    matrices = np.array([grid.ijk_to_lps for grid in grids])
-    ends = np.c_[Grid(size_ijk, np.eye(4)).corners(), np.ones(8)]
-    blocks = volume.to_ijk((ends @ matrices[:, :3].swapaxes(1, 2)).reshape(-1, 3)) // sides
-    low = np.clip(blocks.min(axis=0) - 1, 0, volume.size_ijk // sides - 1)
-    box = part_of(volume, low * sides, np.maximum(blocks.max(axis=0) + 2, low + 1) * sides)
-    values, ijk_to_lps = _block_means(box, sides, convert, device)
-    at = _points(_unit_cube(Grid(values.shape[::-1], ijk_to_lps)) @ matrices, size_ijk, device)
+    """Interpolate (N, K, J, I) trilinear values of `pooled(volume, spacing_mm, convert)` on grids of one size."""
+    size_ijk, matrices = grids[0].size_ijk, np.array([grid.ijk_to_lps for grid in grids])
+    corners = np.c_[Grid(size_ijk, np.eye(4)).corners(), np.ones(8)] @ matrices[:, :3].swapaxes(1, 2)
+    values, ijk_to_lps = _boxes(volume, corners, spacing_mm, convert, device)
+    at = _points(_unit_cube(Grid(values.shape[:0:-1], ijk_to_lps)) @ matrices, size_ijk, device)
     # As a batch, because grid_sample gives each of its threads whole items.
-    return (
-        functional.grid_sample((values - outside).expand(len(grids), 1, -1, -1, -1), at, align_corners=False)[:, 0]
-        + outside
-    )
+    above = values.sub_(outside)[:, None].expand(len(grids), -1, -1, -1, -1)
+    return functional.grid_sample(above, at, align_corners=False)[:, 0].add_(outside)
 
 
 def _unit_cube(grid: Grid) -> np.ndarray:
@@ -153,18 +171,24 @@ def sample(volume: Volume, points_lps: Tensor, outside: float = 0.0) -> Tensor:
     return functional.grid_sample(above[None, None], at, align_corners=False).reshape(points_lps.shape[:-1]) + outside
 
 
-def blurred(values: Tensor, sigmas: float | Sequence[float]) -> Tensor:
-    """Blur (..., K, J, I) by a Gaussian, with `sigmas` in voxels along k, j and i, as three matrix products."""
-    for axis, sigma in zip((-3, -2, -1), np.broadcast_to(sigmas, 3), strict=True):
-        if sigma > 0.2:
+def blurred(values: Tensor, sigmas: float | Sequence[float] | Tensor) -> Tensor:
+    """Blur (..., K, J, I) by a Gaussian, as three matrix products.
+
+    `sigmas` are in voxels along k, j and i. A tensor (..., 3) gives each volume its own.
+    """
+    alike = [sigmas] * 3 if isinstance(sigmas, float | int) else sigmas
+    each = alike.unbind(dim=-1) if isinstance(alike, Tensor) else map(float, alike)
+    for axis, sigma in zip((-3, -2, -1), each, strict=True):
+        if isinstance(sigma, Tensor) or sigma > 0.2:
             index = torch.arange(values.shape[axis], dtype=torch.float32, device=values.device)
-            steps = (index[:, None] - index) / float(sigma)
+            width = sigma.clamp(min=0.1)[..., None, None, None] if isinstance(sigma, Tensor) else sigma
+            steps = (index[:, None] - index) / width
             weights = torch.exp(-0.5 * steps.square().clamp(max=16)) * (steps.abs() < 4)
-            weights = (weights / weights.sum(dim=1, keepdim=True)).to(values.dtype)
+            weights = (weights / weights.sum(dim=-1, keepdim=True)).to(values.dtype)
             if axis == -3:
-                values = (weights @ values.flatten(-2)).reshape(values.shape)
+                values = (weights @ values.flatten(-2).unsqueeze(-3)).reshape(values.shape)
             else:
-                values = weights @ values if axis == -2 else values @ weights.T
+                values = weights @ values if axis == -2 else values @ weights.mT
     return values
 
 

@@ -3,12 +3,13 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
@@ -55,7 +56,7 @@ def batches(task: Task, examples: Any, stream: int, steps: range, device: torch.
     loader = DataLoader(
         dataset, None, sampler=steps, num_workers=workers, collate_fn=lambda x: x, multiprocessing_context=context
     )
-    return (_on(device, batch) for batch in loader)
+    return (mapped(lambda tensor: tensor.to(device), batch) for batch in loader)
 
 
 def worker_count(device: torch.device) -> int:
@@ -69,10 +70,22 @@ def worker_count(device: torch.device) -> int:
     return max(0, min(cores - 1, MOST_WORKERS))
 
 
-def _on(device: torch.device, value: Any) -> Any:
-    """Move the tensors within dataclasses and tuples."""
-    if isinstance(value, Tensor):
-        return value.to(device)
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{name: _on(device, item) for name, item in vars(value).items()})
-    return tuple(_on(device, item) for item in value) if type(value) is tuple else value
+def mapped(function: Callable[..., Any], first: Batch, *others: Batch) -> Batch:
+    """Apply a function to each tensor within dataclasses and tuples, and to the like tensors of other batches."""
+    result: Any = first
+    if isinstance(first, Tensor):
+        result = function(first, *others)
+    elif is_dataclass(first) and not isinstance(first, type):
+        result = replace(first, **{x: mapped(function, *(vars(y)[x] for y in (first, *others))) for x in vars(first)})
+    elif type(first) is tuple:
+        result = tuple(mapped(function, *items) for items in zip(first, *others, strict=True))
+    return result
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """Join batches along their first axis."""
+    return mapped(lambda *tensors: torch.cat(tensors), *batches)
+
+
+def floats(values: ArrayLike) -> Tensor:
+    return torch.from_numpy(np.array(values, np.float32))

@@ -4,34 +4,26 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from dentoceph.ceph.sampling import Grid, grid_of, part_of, resample, turn
 from dentoceph.geometry.transforms import affine, moved
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.table import HEAD
-from dentoceph.training.ceph.augment.field import field_of_view
+from dentoceph.training.ceph.augment.field import UNCUT, field_of_view, landmark_depths
 from dentoceph.training.ceph.augment.pose import posed
-from dentoceph.training.ceph.augment.scanner import scanner_for
+from dentoceph.training.ceph.augment.scanner import scanned
 from dentoceph.training.ceph.cases import Case, Labels
-
-
-def _values(case: Case, grid: Grid) -> Tensor:
-    """A synthetic head is sharp only around its landmarks."""
-    is_sharp = torch.from_numpy(case.head.scan.depth_mm(grid.points().numpy()) > 1)
-    return torch.where(is_sharp, case.head.fine_crop(grid), case.head.coarse_crop(grid))
 
 
 def rescanned(case: Case, rng: np.random.Generator) -> tuple[Volume, Labels]:
     """As in training. Points outside the new field of view, or that a mask hides, become missing."""
     pose = posed(case, HEAD, rng.random() < 0.5, rng)
-    scanner = scanner_for(case, field_of_view(pose, rng) if rng.random() < 0.4 else None, rng)
+    field = field_of_view(pose, rng) if rng.random() < 0.4 else UNCUT
     grid = Grid.around(np.zeros(3), (210, 190, 230), 0.75, turn(rng.normal(0, (8, 4, 4))))
-    values = scanner.scan(_values(case, grid.moved(pose.to_lps)), grid, rng).numpy()
-    volume, depths = Volume((1000 * values).astype(np.int16), grid.ijk_to_lps), scanner.depths_mm(pose)
+    values, is_grey = scanned(case, field, case.values_at(grid.moved(pose.to_lps).points(), 0.75), grid, rng)
+    volume, depths = Volume((1000 * values).short().numpy(), grid.ijk_to_lps), landmark_depths(pose, field)
     depths = np.minimum(depths, volume.depth_mm(pose.points))
-    if not scanner.is_grey:
+    if not is_grey:
         depths[[row.tissue in ("skin", "root") for row in HEAD.values()]] = -np.inf
     points = {label: pose.points[i] for i, label in enumerate(HEAD.labels) if depths[i] > 1}
     return volume, Labels(points, frozenset(x for i, x in enumerate(HEAD.labels) if pose.missing[i] or depths[i] < -5))

@@ -2,21 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from dentoceph.ceph.reconstruction import lattice
-from dentoceph.ceph.sampling import Grid
 
 FINE_VOXELS, FINE_MM = 32, 0.625
 WIDE_VOXELS, WIDE_MM = 24, 2.5
-"""Both are halved on entry. The fine crop then lies under the middle third of the wide one's cells."""
-
-
-def crop_grids(middle: np.ndarray, axes: np.ndarray) -> tuple[Grid, Grid]:
-    return Grid.around(middle, FINE_VOXELS, FINE_MM, axes), Grid.around(middle, WIDE_VOXELS, WIDE_MM, axes)
+"""At a scale of 1. Both are halved on entry, and the fine crop then lies under the middle third of the wide one."""
+CROPS = ((FINE_VOXELS, FINE_MM), (WIDE_VOXELS, WIDE_MM))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,30 +54,36 @@ def _doubled(features: Tensor) -> Tensor:
 
 
 class Level(nn.Module):
-    """One level of a U-Net: down by two, a residual layer, and later up again onto the level above."""
+    """One level of a U-Net: down by two, residual layers, and later up again onto the level above."""
 
-    def __init__(self, above: int, channels: int) -> None:
+    def __init__(self, above: int, channels: int, depth: int = 1) -> None:
         super().__init__()
         self.down = _layer(above, channels, 2, 2)
         self.inner = _layer(channels, channels)
+        self.deeper = nn.ModuleList(_layer(channels, channels) for _ in range(depth - 1))
         self.up = nn.Conv3d(channels, above, 1, bias=False)
         self.merge = _layer(above, above)
 
     def descend(self, features: Tensor) -> Tensor:
         features = self.down(features)
-        return features + self.inner(features)
+        for layer in (self.inner, *self.deeper):
+            features = features + layer(features)
+        return features
 
     def ascend(self, features: Tensor, above: Tensor) -> Tensor:
         return self.merge(_doubled(self.up(features)) + above)
 
 
 class Refiner(nn.Module):
-    def __init__(self, width: int, outputs: int) -> None:
+    """`depth` counts the layers of the lowest levels, where they cost little. `scale` widens both crops' steps."""
+
+    def __init__(self, width: int, outputs: int, depth: int = 1, scale: float = 1.0) -> None:
         super().__init__()
+        self.scale = scale
         self.wide_entry = nn.Sequential(_layer(8, width), _layer(width, width))
-        self.wide_upper, self.wide_lower = Level(width, 2 * width), Level(2 * width, 3 * width)
+        self.wide_upper, self.wide_lower = Level(width, 2 * width), Level(2 * width, 3 * width, depth)
         self.fine_entry = _layer(8, width)
-        self.fine_upper, self.fine_lower = Level(width, 2 * width), Level(2 * width, 2 * width)
+        self.fine_upper, self.fine_lower = Level(width, 2 * width), Level(2 * width, 2 * width, depth)
         self.bridge = _layer(width, 2 * width)
         self.judge = nn.Sequential(nn.Linear(7 * width + 2, 4 * width), nn.ReLU())
         self.head_fine, self.head_wide = (nn.Parameter(torch.randn(outputs, width) * 0.05) for _ in range(2))
@@ -100,8 +101,8 @@ class Refiner(nn.Module):
         lower = self.fine_lower.descend(upper) + self.bridge(wide[..., 3:9, 3:9, 3:9])[..., 1:5, 1:5, 1:5]
         fine = self.fine_upper.ascend(self.fine_lower.ascend(lower, upper), entry)
 
-        fine_map, at_fine = _heatmap(fine, self.head_fine[labels], 2 * FINE_MM)
-        wide_map, at_wide = _heatmap(wide, self.head_wide[labels], 2 * WIDE_MM)
+        fine_map, at_fine = _heatmap(fine, self.head_fine[labels], 2 * FINE_MM * self.scale)
+        wide_map, at_wide = _heatmap(wide, self.head_wide[labels], 2 * WIDE_MM * self.scale)
         whole = torch.cat([overview.mean(dim=(2, 3, 4)), lower.mean(dim=(2, 3, 4))], dim=1)
         summary = torch.cat([at_fine, at_wide, whole[:, None].expand(-1, labels.shape[1], -1)], dim=2)
         judged = functional.pad(self.judge(summary), (0, 1), value=1.0)

@@ -1,11 +1,16 @@
 """Labelled heads, as the training tasks draw them."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from dentoceph.ceph.frame import upright_frame
 from dentoceph.ceph.head import Head
+from dentoceph.ceph.sampling import pooled_around, sample
+from dentoceph.geometry.grey import AIR
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.table import HEAD, LandmarkTable
 
@@ -44,6 +49,15 @@ class Case:
     def kind(self) -> str:
         return self.name.split("/")[0]
 
+    def values_at(self, points_lps: Tensor, spacing_mm: float) -> Tensor:
+        """Read the grey at points (..., 3) this far apart. A synthetic head is sharp only around its landmarks."""
+        volume, block_mm, grey = self.head.source(spacing_mm)
+        values = sample(pooled_around(volume, points_lps, block_mm, grey), points_lps, AIR)
+        if volume is self.extent or self.kind != SYNTHETIC:
+            return values
+        is_blurred = torch.from_numpy(volume.depth_mm(points_lps.numpy()) < spacing_mm)
+        return values.masked_scatter(is_blurred, sample(self.head.coarse, points_lps[is_blurred], AIR))
+
     @property
     def extent(self) -> Volume:
         """The volume that reaches furthest."""
@@ -55,8 +69,10 @@ class Cases:
 
     def __init__(self, cases: list[Case], shares: dict[str, float], landmarks: LandmarkTable) -> None:
         self.cases, self.landmarks, kinds = cases, landmarks, [case.kind for case in cases]
-        probabilities = np.array([shares[kind] / kinds.count(kind) for kind in kinds])
+        counts = Counter(kinds)
+        probabilities = np.array([shares[kind] / counts[kind] for kind in kinds])
         self.probabilities = probabilities / probabilities.sum()
 
-    def draw(self, rng: np.random.Generator) -> Case:
-        return self.cases[rng.choice(len(self.cases), p=self.probabilities)]
+    def draw(self, rng: np.random.Generator) -> int:
+        """Draw a case's index."""
+        return int(rng.choice(len(self.cases), p=self.probabilities))

@@ -15,10 +15,10 @@ from dentoceph.ceph.radiographs import attended, gaussians, radiographs
 from dentoceph.ceph.sampling import turn
 from dentoceph.geometry.transforms import affine, moved
 from dentoceph.landmarks.table import HEAD
-from dentoceph.training.batches import Task
-from dentoceph.training.ceph.augment.field import FieldOfView, field_of_view, small_field
+from dentoceph.training.batches import Task, floats, joined
+from dentoceph.training.ceph.augment.field import UNCUT, field_of_view, landmark_depths, small_field
 from dentoceph.training.ceph.augment.pose import Pose, posed
-from dentoceph.training.ceph.augment.scanner import scanner_for
+from dentoceph.training.ceph.augment.scanner import scanned
 from dentoceph.training.ceph.cases import (
     CLINIC,
     COARSE_CT,
@@ -91,27 +91,26 @@ def _small_middle(pose: Pose, rng: np.random.Generator) -> np.ndarray | None:
 
 def make_scene(cases: Cases, imaging: Imaging, is_second: bool, rng: np.random.Generator) -> Scene:
     """Draw an augmented head, and the angles from which it is seen."""
-    pose = posed(cases.draw(rng), cases.landmarks, rng.random() < 0.5, rng)
+    pose = posed(cases.cases[cases.draw(rng)], cases.landmarks, rng.random() < 0.5, rng)
     middle, frame = _small_middle(pose, rng), _scanner_frame(pose, is_second, rng)
     if middle is not None and pose.case.kind not in (DENTITIONS, SYNTHETIC_TEETH):
-        field: FieldOfView | None = small_field(middle, rng)
+        field = small_field(middle, rng)
     else:
         is_cut = middle is None and rng.random() < (0.7 if pose.case.kind == SYNTHETIC else 0.45)
-        field = field_of_view(pose, rng) if is_cut else None
+        field = field_of_view(pose, rng) if is_cut else UNCUT
     if middle is not None and not is_second and rng.random() < 0.5:
         frame = affine(turn(rng.normal(0, (10, 5, 6))), middle + rng.normal(0, 5, 3))
-    scanner = scanner_for(pose.case, field, rng)
     grid = imaging.cube(frame)
-    cube = scanner.scan(pose.case.head.coarse_crop(grid.moved(pose.to_lps)), grid, rng)
+    cube = scanned(pose.case, field, pose.case.head.coarse_crop(grid.moved(pose.to_lps)), grid, rng)[0]
 
     turns = (rng.random() + np.arange(VIEWS_A_HEAD)) / VIEWS_A_HEAD / 4 + rng.integers(0, 4, VIEWS_A_HEAD) / 4
-    points, tensor = moved(pose.points, np.linalg.inv(frame)), partial(torch.tensor, dtype=torch.float32)
-    attention = tensor(points + _stage_two_errors(rng, len(points))) if is_second else None
-    depths = scanner.depths_mm(pose)
+    points = moved(pose.points, np.linalg.inv(frame))
+    attention = floats(points + _stage_two_errors(rng, len(points))) if is_second else None
+    depths = landmark_depths(pose, field)
     weights = np.where(
         pose.placed, np.select([depths > -5, depths > -25], [1, 0.3], 0.1), 0.1 * (pose.missing | (depths < 0))
     )
-    return Scene(cube, tensor(2 * math.pi * turns), tensor(points), attention, tensor(weights))
+    return Scene(cube, floats(2 * math.pi * turns), floats(points), attention, floats(weights))
 
 
 def render(scene: Scene, imaging: Imaging) -> Views:
@@ -138,7 +137,7 @@ def view_losses(imaging: Imaging, network: ViewDetector, scenes: tuple[Scene, ..
     device = scenes[0].cube.device
     with torch.autocast(device.type, enabled=False):
         heads = [render(scene, imaging) for scene in scenes]
-    batch = Views(*(torch.cat(tensors) for tensors in zip(*(vars(views).values() for views in heads), strict=True)))
+    batch = joined(heads)
     outputs, loss = network(batch.images, batch.angles), torch.zeros((), device=device)
     with torch.autocast(device.type, enabled=False):
         for log_chances, stride, weight in zip(outputs, HEAD_STRIDES, HEAD_WEIGHTS, strict=True):

@@ -8,35 +8,60 @@ from torch import Tensor
 
 from dentoceph.ceph.sampling import turn
 from dentoceph.geometry.transforms import affine, moved
+from dentoceph.training.batches import floats
 from dentoceph.training.ceph.augment.pose import Pose
 
 UNCUT_MM = 400.0
+GUESS_MARGIN_MM = 9.0
+"""An unlabelled point counts as outside the scan when its typical place is this far out."""
 
 
 @dataclass(frozen=True, eq=False)
 class FieldOfView:
-    """A box cut by an upright cylinder."""
+    """B boxes, each cut by an upright cylinder."""
 
-    to_own: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    radius_mm: float
+    to_own: Tensor
+    """(B, 4, 4) from the pose's axes."""
+    low: Tensor
+    high: Tensor
+    radius_mm: Tensor
+
+    @staticmethod
+    def of(to_own: np.ndarray, low: np.ndarray, high: np.ndarray, radius_mm: float) -> "FieldOfView":
+        return FieldOfView(*(floats(part)[None] for part in (to_own, low, high, radius_mm)))
 
     def depth_mm(self, points: Tensor) -> Tensor:
-        """Tell how far inside the field each point (..., 3) lies, in the field's own axes."""
-        x, y, z = points.unbind(-1)
-        depth = self.radius_mm - torch.hypot(x, y)
-        for along, low, high in zip((x, y, z), self.low.tolist(), self.high.tolist(), strict=True):
-            if high - low < 2 * UNCUT_MM:
-                depth = torch.minimum(depth, (high - low) / 2 - (along - (high + low) / 2).abs())
-        return depth
+        """Tell how far inside its field each point (B, P, 3) lies."""
+        own = each_moved(points, self.to_own)
+        in_box = torch.minimum(own - self.low[:, None], self.high[:, None] - own).amin(dim=2)
+        return torch.minimum(in_box, self.radius_mm[:, None] - torch.hypot(own[..., 0], own[..., 1]))
+
+
+UNCUT = FieldOfView.of(np.eye(4), np.full(3, -UNCUT_MM), np.full(3, UNCUT_MM), UNCUT_MM)
+
+
+def each_moved(points: Tensor, matrices: Tensor) -> Tensor:
+    """Apply each affine map (B, 4, 4) to its own points (B, P, 3)."""
+    return torch.baddbmm(matrices[:, None, :3, 3], points, matrices[:, :3, :3].mT)
+
+
+def depths_at(pose: Pose, field: FieldOfView, points: np.ndarray) -> np.ndarray:
+    """Tell how far inside both the real scan and one field each point (N, 3) is."""
+    in_scan = pose.case.extent.depth_mm(moved(points, pose.to_lps))
+    return in_scan if field is UNCUT else np.minimum(in_scan, field.depth_mm(floats(points)[None])[0].numpy())
+
+
+def landmark_depths(pose: Pose, field: FieldOfView) -> np.ndarray:
+    """Give the landmarks' depths, with NaN for an unlabelled one that may be inside."""
+    depths = depths_at(pose, field, pose.points)
+    return np.where(pose.placed | (depths < -GUESS_MARGIN_MM), depths, np.nan)
 
 
 def small_field(middle: np.ndarray, rng: np.random.Generator) -> FieldOfView:
     """Draw a field of about 5 x 5 cm, as for a few teeth or one joint."""
     reach = np.array([UNCUT_MM, UNCUT_MM, rng.uniform(19, 32)])
     to_own = np.linalg.inv(affine(turn(rng.normal(0, (8, 3, 3))), middle))
-    return FieldOfView(to_own, -reach, reach, rng.uniform(21, 34))
+    return FieldOfView.of(to_own, -reach, reach, rng.uniform(21, 34))
 
 
 def field_of_view(pose: Pose, rng: np.random.Generator, grazed: int | None = None) -> FieldOfView:
@@ -63,4 +88,4 @@ def field_of_view(pose: Pose, rng: np.random.Generator, grazed: int | None = Non
             high[axis] = point[axis] + gap
         else:
             low[axis] = point[axis] - gap
-    return FieldOfView(to_own, low, high, radius)
+    return FieldOfView.of(to_own, low, high, radius)
