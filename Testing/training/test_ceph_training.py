@@ -9,7 +9,7 @@ import torch
 from dentoceph.ceph.config import PRESETS
 from dentoceph.ceph.head import Head, prepare
 from dentoceph.ceph.model import Networks
-from dentoceph.ceph.networks.refiner import FINE_MM, FINE_VOXELS
+from dentoceph.ceph.networks.refiner import FINE_MM, FINE_VOXELS, Refiner
 from dentoceph.ceph.reconstruction import lattice
 from dentoceph.ceph.sampling import Grid, turn
 from dentoceph.geometry.transforms import affine, moved
@@ -17,7 +17,8 @@ from dentoceph.landmarks.table import HEAD
 from dentoceph.models.folder import read_model
 from dentoceph.training.ceph.augment.pose import posed
 from dentoceph.training.ceph.cases import FOLDERS, Case, Cases, Labels
-from dentoceph.training.ceph.refiner_task import make_crop
+from dentoceph.training.ceph.crops import reader_of, rendered
+from dentoceph.training.ceph.refiner_task import plan_batch, refiner_task
 from dentoceph.training.ceph.views_task import make_scene, render
 from research.ceph import __main__ as command
 from research.ceph import calibration, dataset
@@ -27,6 +28,7 @@ from research.ceph.labelling.atlases import around_bone, bone_of, fit
 from research.ceph.labelling.definitions import DEFINITION_OF
 from research.ceph.labelling.registration import Atlas
 from research.ceph.labelling.surface import settled
+from research.ceph.resident import resident_task
 from research.ceph.sources import SHARP_MANDIBLE, TOOTHED_CT, Source, sources
 from research.ceph.variants import tilted
 
@@ -98,14 +100,20 @@ def test_mirroring_swaps_the_sides_labels():
     assert pose.points[HEAD.index("RGo"), 0] < 0
 
 
-def test_crops_and_radiographs_show_the_bone_where_their_labels_say():
-    cases, rng, checked = Cases([beads()], {"ct": 1}, SOME), np.random.default_rng(0), 0
-    for crop in (make_crop(cases, rng) for _ in range(80)):
-        bead = crop.fine.flatten() > 0.7 * crop.fine.max()
-        if crop.presence[0] == 1 and crop.offsets_mm[0].abs().max() < 4 and 1500 < bead.sum() < 3000:
-            assert SOME.labels[crop.labels[0]] == "RGo"
-            checked += (lattice(FINE_VOXELS, FINE_MM, "cpu")[bead].mean(dim=0) - crop.offsets_mm[0]).norm() < 1
-    assert checked >= 2
+@pytest.mark.parametrize("scale", [1, 2])
+def test_crops_show_the_bone_where_their_labels_say(scale):
+    cases, rng, misses = Cases([beads()], {"ct": 1}, SOME), np.random.default_rng(0), []
+    plans = [plan_batch(cases, 1, scale, rng) for _ in range(300)]
+    for plan in (x for x in plans if SOME.labels[x.targets.labels[0, 0]] == "RGo" and x.pose_to_lps.det() < 0):
+        fine, offset = rendered(plan, reader_of(cases.cases), scale).fine.flatten(), plan.targets.offsets_mm[0, 0]
+        bead = fine > 0.7 * fine.max()
+        if plan.targets.presence[0, 0] == 1 and offset.abs().max() < 4 * scale and 1200 < bead.sum() * scale**3 < 3000:
+            misses.append((lattice(FINE_VOXELS, FINE_MM * scale, "cpu")[bead].mean(dim=0) - offset).norm())
+    assert len(misses) >= 5 and np.median(misses) < 0.3
+
+
+def test_radiographs_show_the_bone_where_their_labels_say():
+    cases, rng = Cases([beads()], {"ct": 1}, SOME), np.random.default_rng(0)
     misses, imaging = [], PRESETS["compact"].first
     for views in (render(make_scene(cases, imaging, False, rng), imaging) for _ in range(8)):
         for image, pixels in zip(views.images[:, 0], views.pixels, strict=True):
@@ -128,6 +136,16 @@ def test_a_synthetic_head_has_bone_or_skin_at_its_points(ceph_data, few_sources,
         assert case.head.fine_crop(Grid.around(case.labels.points[label], 7, 0.6, np.eye(3))).max() > (
             0.1 if "Co" in label else 0.25
         ), label
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_heads_kept_on_the_device_teach_what_the_scans_do(ceph_data, few_sources, tmp_path, scale):
+    heads = [beads(), *synthetic_cases(ceph_data, tmp_path.parent, "training", 0)]
+    cases, network = Cases(heads[1:], dict.fromkeys([x.kind for x in heads], 1), HEAD), Refiner(8, len(HEAD), 1, scale)
+    tasks = refiner_task(scale), resident_task(heads, scale, torch.device("cpu"))
+    plain, resident = (task.losses(network, task.draw(cases, 6, np.random.default_rng(0))) for task in tasks)
+    assert resident["loss"].item() == pytest.approx(plain["loss"].item(), abs=0.005)
+    assert resident["fine_mm"].item() == pytest.approx(plain["fine_mm"].item(), abs=0.005)
 
 
 def test_the_command_trains_a_model_that_opens(ceph_data, few_sources, tmp_path, monkeypatch):

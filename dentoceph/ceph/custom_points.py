@@ -3,7 +3,7 @@
 import numpy as np
 
 from dentoceph.ceph.checks import is_present
-from dentoceph.ceph.findings import Evidence, Findings
+from dentoceph.ceph.findings import Evidence, Findings, evidence_of
 from dentoceph.ceph.networks.refiner import Refiner
 from dentoceph.ceph.refinement import Sought, refine
 from dentoceph.geometry.transforms import moved
@@ -23,11 +23,6 @@ def find_custom(refiner: Refiner, findings: Findings) -> dict[str, tuple[np.ndar
     if not starts:
         return {}
     sought = [Sought(mark.output, mark.is_mirrored, mark.is_midline) for mark in starts]
-    refined, found = refine(refiner, head, np.array(list(starts.values())), frame, sought), {}
-    for row, (mark, start) in enumerate(starts.items()):
-        point = refined.points_lps[row]
-        values = refined.expected_error_mm[row], refined.scatter_mm[row], np.linalg.norm(point - start)
-        error_mm, scatter_mm, shift_mm, presence = map(float, (*values, refined.presence[row]))
-        is_inside = bool(min(head.scan.depth_mm(point), head.scan.depth_mm(start) + 2) >= 0)
-        found[mark.label] = point, Evidence(head.kind, error_mm, scatter_mm, shift_mm, presence, is_inside)
-    return found
+    refined = refine(refiner, head, np.array(list(starts.values())), frame, sought)
+    found = zip(refined.points_lps, evidence_of(head, refined, 2), strict=True)
+    return dict(zip((mark.label for mark in starts), found, strict=True))

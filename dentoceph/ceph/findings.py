@@ -1,6 +1,6 @@
 """What the stages found in one head, before it is judged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,15 @@ class Evidence:
     def terms(self) -> np.ndarray:
         lengths = np.log([self.expected_error_mm, self.scatter_mm + 0.1, self.shift_mm + 2])
         return np.array([1.0, *lengths, self.kind == "mask", self.kind == "coarse"])
+
+
+def evidence_of(head: Head, refined: Refined, slack_mm: float) -> list[Evidence]:
+    """Gather the evidence about each refined point, whose start may lie `slack_mm` outside the scan."""
+    points, starts = refined.points_lps, refined.starts_lps
+    is_inside = (head.scan.depth_mm(points) >= 0) & (head.scan.depth_mm(starts) >= -slack_mm)
+    shifts_mm = np.linalg.norm(points - starts, axis=1)
+    columns = refined.expected_error_mm, refined.scatter_mm, shifts_mm, refined.presence, is_inside
+    return [Evidence(head.kind, *row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +83,12 @@ class Findings:
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
-        of_rows = {label: self._evidence(index, label) for index, label in enumerate(self.model.landmarks)}
-        return of_rows | {label: evidence for label, (_, evidence) in self.custom.items()}
-
-    def _evidence(self, index: int, label: str) -> Evidence:
         """An apex is no surer to exist than its crown, unless the scan ends before the crown."""
-        landmarks, refined, scan = self.model.landmarks, self.refined, self.head.scan
-        point, start, presence = refined.points_lps[index], refined.starts_lps[index], refined.presence[index]
-        if landmarks[label].tissue == "root":
-            for crown in landmarks.where(teeth=landmarks[label].teeth, tissue="crown"):
-                if scan.depth_mm(self.refined_lps[crown]) > ROUGHLY_MM:
-                    presence = min(presence, refined.presence[landmarks.index(crown)])
-        values = refined.expected_error_mm[index], refined.scatter_mm[index], np.linalg.norm(point - start), presence
-        error_mm, scatter_mm, shift_mm, presence = map(float, values)
-        is_inside = bool(scan.depth_mm(point) >= 0 and scan.depth_mm(start) >= -ROUGHLY_MM)
-        return Evidence(self.head.kind, error_mm, scatter_mm, shift_mm, presence, is_inside)
+        landmarks, found = self.model.landmarks, evidence_of(self.head, self.refined, ROUGHLY_MM)
+        evidence, depths = dict(zip(landmarks, found, strict=True)), self.head.scan.depth_mm(self.refined.points_lps)
+        rows = zip(landmarks.items(), depths, strict=True)
+        crowns = [(x, row.teeth) for (x, row), depth in rows if row.tissue == "crown" and depth > ROUGHLY_MM]
+        for label, row in landmarks.where(tissue="root").items():
+            presences = [evidence[x].presence for x, teeth in crowns if teeth == row.teeth]
+            evidence[label] = replace(evidence[label], presence=min([evidence[label].presence, *presences]))
+        return evidence | {label: own for label, (_, own) in self.custom.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ class Head:
     coarse: Volume
     """On the common grey scale."""
 
-    @property
+    @cached_property
     def kind(self) -> ScanKind:
         if isinstance(self.grey, MaskScale):
             return "mask"

@@ -36,7 +36,8 @@ def _taps(positions: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return index.clamp(0, count - 1).long(), (1 - (index - positions).abs()) * ((index >= 0) & (index < count))
 
 
-def _weighted_sums(table: Tensor, index: Tensor, weights: Tensor) -> Tensor:
+def weighted_sums(table: Tensor, index: Tensor, weights: Tensor) -> Tensor:
+    """Sum (N, C) the rows `index` (N, T) of a table, each times its weight (N, T)."""
     return functional.embedding_bag(index, table, mode="sum", per_sample_weights=weights)
 
 
@@ -58,8 +59,8 @@ def project(volume: Tensor, voxel_mm: float, beam: ConeBeam) -> Tensor:
         places = (reach[:, None] * across)[..., None] * right + depths[:, None, None] * ahead
         (x, x_weight), (y, y_weight) = _taps(places[..., 0], width), _taps(places[..., 1], height)
         index, weights = y[..., None] * width + x[..., None, :], y_weight[..., None] * x_weight[..., None, :]
-        planes = _weighted_sums(stacks, index.reshape(-1, 4), weights.reshape(-1, 4))
+        planes = weighted_sums(stacks, index.reshape(-1, 4), weights.reshape(-1, 4))
         lines = planes.reshape(len(depths), -1, layers).transpose(1, 2).reshape(len(depths) * layers, -1)
-        image = _weighted_sums(lines, layer.flatten(1), layer_weight.flatten(1))
+        image = weighted_sums(lines, layer.flatten(1), layer_weight.flatten(1))
         images.append(image.reshape(beam.rows, beam.columns, channels).permute(2, 0, 1))
     return torch.stack(images) * voxel_mm / beam.cosines()

@@ -7,6 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from dentoceph.ceph.geometry import ConeBeam, centred
+from dentoceph.ceph.projection import weighted_sums
+from dentoceph.models.devices import is_processor
 
 SEARCH_PIXELS = 1.5
 """The step of the first search. A peak is wider than this."""
@@ -21,29 +23,38 @@ def filtered(images: Tensor, beam: ConeBeam) -> Tensor:
     return (images * beam.cosines()) @ ram_lak
 
 
-def _read(images: Tensor, beam: ConeBeam, pixels: Tensor) -> Tensor:
-    """(B, C, P) from images (B, C, rows, columns) at pixels (B, P, 2)."""
-    at = (2 * pixels + 1) / pixels.new_tensor([beam.columns, beam.rows]) - 1
-    return functional.grid_sample(images, at[:, None], align_corners=False)[:, :, 0]
-
-
 def read_each(images: Tensor, beam: ConeBeam, points: Tensor) -> tuple[Tensor, Tensor]:
     """Read (V, N, P) what each of N channels shows where its own points (N, P, 3) project, and their depths."""
     pixels, depths = beam.project(points)
-    return _read(images.flatten(0, 1)[:, None], beam, pixels.flatten(0, 1)).reshape(depths.shape), depths
+    at = (2 * pixels.flatten(0, 1) + 1) / pixels.new_tensor([beam.columns, beam.rows]) - 1
+    values = functional.grid_sample(images.flatten(0, 1)[:, None], at[:, None], align_corners=False)
+    return values.reshape(depths.shape), depths
 
 
-def _summed(values: Tensor, depths: Tensor, beam: ConeBeam) -> Tensor:
-    return (values * (beam.source_mm / depths).square()).sum(dim=0) * math.pi / len(beam.angles)
+def _distance_weights(depths: Tensor, beam: ConeBeam) -> Tensor:
+    return (beam.source_mm / depths).square() * (math.pi / len(beam.angles))
 
 
 def back_project(ramped: Tensor, beam: ConeBeam, points: Tensor) -> Tensor:
-    """Reconstruct (N, P) every channel at the same points (P, 3). The views must fill a circle evenly."""
-    parts = []
-    for part in points.split(max(1, 2**22 // ramped[..., 0, 0].numel())):
+    """Reconstruct (N, P) every channel at the same points (P, 3). The views must fill a circle evenly.
+
+    Each pixel's channels are a row of a table, and a point is a weighted sum of four rows from each view.
+    """
+    views, channels, rows, columns = ramped.shape
+    table = functional.pad(ramped, (1, 2, 1, 2)).permute(0, 2, 3, 1).reshape(-1, channels)
+    first_rows, parts = torch.arange(views, device=ramped.device)[:, None] * (rows + 3) + 1, []
+    for part in points.split((2**16 if is_processor(ramped.device) else 2**22) // views):
         pixels, depths = beam.project(part)
-        parts.append(_summed(_read(ramped, beam, pixels), depths[:, None], beam))
-    return torch.cat(parts, dim=1)
+        across, down = pixels[..., 0].clamp(-1, columns), pixels[..., 1].clamp(-1, rows)
+        corners = ((first_rows + down.floor().long()) * (columns + 3) + across.floor().long() + 1).T.contiguous()
+        whole, right, below = _distance_weights(depths, beam), across - across.floor(), down - down.floor()
+        taps = [
+            weighted_sums(table[row * (columns + 3) + column :], corners, weights.T.contiguous())
+            for row, share in enumerate((whole * (1 - below), whole * below))
+            for column, weights in enumerate((share * (1 - right), share * right))
+        ]
+        parts.append(torch.stack(taps).sum(dim=0))
+    return torch.cat(parts).T
 
 
 def lattice(count: int, step_mm: float, device: torch.device) -> Tensor:
@@ -65,6 +76,7 @@ def peaks(heatmaps: Tensor, beam: ConeBeam) -> Tensor:
     best = everywhere[back_project(ramped, beam, everywhere).topk(CANDIDATES).indices]
     for halving in range(1, HALVINGS + 1):
         points = (best[:, :, None] + lattice(5, step_mm / 2**halving, heatmaps.device)).flatten(1, 2)
-        highest = _summed(*read_each(ramped, beam, points), beam).argmax(dim=1)
-        best = points[range(len(points)), highest][:, None]
+        values, depths = read_each(ramped, beam, points)
+        highest = (values * _distance_weights(depths, beam)).sum(dim=0).argmax(dim=1)
+        best = points.take_along_dim(highest[:, None, None], dim=1)
     return best[:, 0]

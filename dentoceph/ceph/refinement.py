@@ -1,8 +1,8 @@
 """Walks each point to its place with the 3D refiner, and sees how steady the answer is."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,9 @@ from dentoceph.ceph.head import Head
 from dentoceph.ceph.networks.refiner import CROPS, Refiner
 from dentoceph.ceph.sampling import Grid
 from dentoceph.landmarks.table import LandmarkTable
-from dentoceph.models.devices import mixed_precision
+from dentoceph.models.devices import is_processor, mixed_precision
 
+CROPS_IN_CACHE = 8
 FINE_RANGE_MM = 6.0
 """A point that the wide crop puts further off than this moves there first."""
 AGREEING_MM = 6.0
@@ -62,32 +63,42 @@ def _groups(points: np.ndarray, sought: Sequence[Sought], shared_mm: float) -> l
     return [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
 
 
-def _ask(
-    refiner: Refiner, head: Head, middles: np.ndarray, axes: np.ndarray, sought: Sequence[Sought], shared_mm: float
-) -> list[np.ndarray]:
-    """Run crops near (R, N, 3) places. Return the fine and the wide answers in LPS, the presence and expected error."""
-    device, groups = next(refiner.parameters()).device, _groups(middles[0] @ axes, sought, shared_mm)
+class Answers(NamedTuple):
+    """What one round of crops says about each sought point."""
+
+    fine_lps: np.ndarray
+    wide_lps: np.ndarray
+    presence: np.ndarray
+    expected_error_mm: np.ndarray
+
+
+def ask(
+    refiner: Refiner,
+    head: Head,
+    places: np.ndarray,
+    axes: np.ndarray,
+    sought: Sequence[Sought],
+    shared_mm: float,
+    flips: bool = False,
+) -> Answers:
+    """Run the network on crops near (N, 3) places in LPS. With `flips`, it sees the midline points mirrored."""
+    device, groups = next(refiner.parameters()).device, _groups(places @ axes, sought, shared_mm * refiner.scale)
     rows = np.array([np.resize(group, max(map(len, groups))) for group in groups])
-    middles = np.stack([middles[:, group].mean(axis=1) for group in groups], axis=1)
-    leaders = [sought[row] for row in rows[:, 0]]
-    is_mirrored = [[x.is_mirrored or (turn % 2 == 1 and x.is_midline) for x in leaders] for turn in range(len(middles))]
-    own = np.where(np.array(is_mirrored)[..., None, None], axes * MIRROR, axes)
+    middles = np.array([places[group].mean(axis=0) for group in groups])
+    is_mirrored = [sought[row].is_mirrored or (flips and sought[row].is_midline) for row in rows[:, 0]]
+    own = np.where(np.array(is_mirrored)[:, None, None], axes * MIRROR, axes)
     outputs, answers = torch.tensor(np.array([x.output for x in sought])[rows], device=device), []
-    for places, turns in zip(middles, own, strict=True):
-        fine_crops, wide_crops = (
-            head.crops(
-                [Grid.around(x, size, mm * refiner.scale, y) for x, y in zip(places, turns, strict=True)], device
-            )
-            for size, mm in CROPS
-        )
+    for batch in np.array_split(range(len(rows)), math.ceil(len(rows) / CROPS_IN_CACHE) if is_processor(device) else 1):
+        grids = ([Grid.around(middles[x], size, mm * refiner.scale, own[x]) for x in batch] for size, mm in CROPS)
+        fine, wide = (head.crops(some, device) for some in grids)
         with mixed_precision(device):
-            result = refiner(fine_crops, wide_crops, outputs)
+            result = refiner(fine, wide, outputs[batch[0] : batch[-1] + 1])
         verdict = torch.stack([result.presence.float().sigmoid(), result.log_error.float().exp()], dim=2)
         answers.append(torch.cat([result.fine.mean_mm(), result.wide.mean_mm(), verdict], dim=2))
     crop, place = np.unravel_index(np.unique(rows, return_index=True)[1], rows.shape)
-    *offsets, verdicts = np.split(torch.stack(answers).cpu().numpy()[:, crop, place], [3, 6], axis=2)
-    points = (middles[:, crop] + np.einsum("rnij,rnj->rni", own[:, crop], offset) for offset in offsets)
-    return [*points, *verdicts.transpose(2, 0, 1)]
+    *offsets, verdicts = np.split(torch.cat(answers).cpu().numpy()[crop, place], [3, 6], axis=1)
+    fine_lps, wide_lps = (middles[crop] + np.einsum("nij,nj->ni", own[crop], offset) for offset in offsets)
+    return Answers(fine_lps, wide_lps, *verdicts.T)
 
 
 def refine(
@@ -103,17 +114,19 @@ def refine(
 
     Points within `shared_mm` of each other share their crops.
     """
-    starts_lps = points_lps
-    presences, ask = [], partial(_ask, refiner, head, sought=sought, shared_mm=shared_mm)
+    starts_lps, presences = points_lps, []
     for _ in range(2):
-        fine, wide, presence, error = (x[0] for x in ask(points_lps[None], frame[:3, :3]))
+        fine, wide, presence, error = ask(refiner, head, points_lps, frame[:3, :3], sought, shared_mm)
         presences.append(presence)
         is_far = np.linalg.norm(wide - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM
         points_lps = np.where(is_far, wide, fine)
         if typical_lps is not None:
             frame = upright_frame(points_lps, presence / (1 + error) + 0.02, typical_lps)
     axes = frame[:3, :3]
-    fine, wide, presence, error = ask(points_lps + (NUDGES_MM @ axes.T)[:, None], axes)
+    rounds = [
+        ask(refiner, head, points_lps + axes @ x, axes, sought, shared_mm, n % 2 == 1) for n, x in enumerate(NUDGES_MM)
+    ]
+    fine, wide, presence, error = map(np.array, zip(*rounds, strict=True))
     points_lps = fine.mean(axis=0)
     scatter = np.linalg.norm(fine - points_lps, axis=2).mean(axis=0)
     scatter = np.hypot(scatter, 0.3 * np.linalg.norm(wide.mean(axis=0) - points_lps, axis=1))

@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from dentoceph.geometry.transforms import affine, moved
 from dentoceph.geometry.volume import Volume
+from dentoceph.models.devices import is_processor
 
 Convert = Callable[[Tensor], Tensor]
-SLAB_VOXELS = 2**21
+SLAB_VOXELS, THINNED_MM = 2**20, 0.7
 
 
 def as_it_is(values: Tensor) -> Tensor:
@@ -81,6 +82,12 @@ def as_tensor(voxels: np.ndarray, device: torch.device | None = None) -> Tensor:
     return torch.from_numpy(voxels.astype(kind, order="C")).to(device).float()
 
 
+def _thinned(volume: Volume, spacing_mm: float) -> Volume:
+    """Skip voxels that add only work to blocks of this width: two or more a side stay, at most 0.7 mm apart."""
+    steps = np.maximum(min(spacing_mm / 2, THINNED_MM) // volume.spacing_mm, 1).astype(int)
+    return Volume(volume.voxels[:: steps[2], :: steps[1], :: steps[0]], volume.ijk_to_lps @ affine(np.diag(steps)))
+
+
 def _block_sides(volume: Volume, spacing_mm: float) -> np.ndarray:
     return np.clip(np.round(spacing_mm / volume.spacing_mm - 0.01), 1, volume.size_ijk).astype(int)
 
@@ -90,7 +97,7 @@ def _block_means(
 ) -> tuple[Tensor, np.ndarray]:
     """With their map to LPS. Slabs keep the floats few, and within the processor's cache."""
     i, j, k = sides.tolist()
-    step = max(1, SLAB_VOXELS // (k * volume.voxels[0].size))
+    step = max(1, SLAB_VOXELS * (1 if is_processor(device) else 64) // (k * volume.voxels[0].size))
     means = torch.empty((volume.size_ijk // sides)[::-1].tolist(), device=device)  # pieces would fragment the heap
     for index, part in enumerate(means.split(step)):
         slab = convert(as_tensor(volume.voxels[index * step * k :][: len(part) * k], device))
@@ -101,7 +108,8 @@ def _block_means(
 def pooled(
     volume: Volume, spacing_mm: float, convert: Convert = as_it_is, device: torch.device | None = None
 ) -> Volume:
-    """Means over blocks of voxels that are about `spacing_mm` wide."""
+    """Average over blocks of voxels that are about `spacing_mm` wide."""
+    volume = _thinned(volume, spacing_mm)
     means, ijk_to_lps = _block_means(volume, _block_sides(volume, spacing_mm), convert, device)
     return Volume(means.cpu().numpy(), ijk_to_lps)
 
@@ -113,6 +121,7 @@ def _boxes(
 
     Return their values (N or 1, K, J, I) and maps to LPS. The blocks are those of the whole volume.
     """
+    volume = _thinned(volume, spacing_mm)
     sides = _block_sides(volume, spacing_mm)
     blocks, whole = volume.to_ijk(points_lps) // sides, volume.size_ijk // sides
     lows = np.clip(blocks.min(axis=1) - 1, 0, whole - 1).astype(int)
@@ -177,7 +186,7 @@ def blurred(values: Tensor, sigmas: float | Sequence[float] | Tensor) -> Tensor:
     `sigmas` are in voxels along k, j and i. A tensor (..., 3) gives each volume its own.
     """
     alike = [sigmas] * 3 if isinstance(sigmas, float | int) else sigmas
-    each = alike.unbind(dim=-1) if isinstance(alike, Tensor) else map(float, alike)
+    each: Sequence[Tensor | float] = alike.unbind(dim=-1) if isinstance(alike, Tensor) else [*map(float, alike)]
     for axis, sigma in zip((-3, -2, -1), each, strict=True):
         if isinstance(sigma, Tensor) or sigma > 0.2:
             index = torch.arange(values.shape[axis], dtype=torch.float32, device=values.device)

@@ -19,6 +19,11 @@ _GPU_ERRORS = (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError)
 _log = logging.getLogger(__name__)
 
 
+def is_processor(device: torch.device | None) -> bool:
+    """Tell whether work should come in pieces that fit a processor's cache. A GPU is faster with all at once."""
+    return device is None or device.type == "cpu"
+
+
 def mixed_precision(device: torch.device) -> AbstractContextManager:
     """Run a forward pass in float16 on a GPU. The CPU keeps float32, so that all processors agree."""
     return torch.autocast("cuda", torch.float16) if device.type == "cuda" else nullcontext()

@@ -70,16 +70,13 @@ def worker_count(device: torch.device) -> int:
     return max(0, min(cores - 1, MOST_WORKERS))
 
 
-def mapped(function: Callable[..., Any], first: Batch, *others: Batch) -> Batch:
+def mapped(function: Callable[..., Any], first: Any, *others: Any) -> Any:
     """Apply a function to each tensor within dataclasses and tuples, and to the like tensors of other batches."""
-    result: Any = first
     if isinstance(first, Tensor):
-        result = function(first, *others)
-    elif is_dataclass(first) and not isinstance(first, type):
-        result = replace(first, **{x: mapped(function, *(vars(y)[x] for y in (first, *others))) for x in vars(first)})
-    elif type(first) is tuple:
-        result = tuple(mapped(function, *items) for items in zip(first, *others, strict=True))
-    return result
+        return function(first, *others)
+    if is_dataclass(first) and not isinstance(first, type):
+        return replace(first, **{x: mapped(function, *(vars(y)[x] for y in (first, *others))) for x in vars(first)})
+    return tuple(mapped(function, *x) for x in zip(first, *others, strict=True)) if type(first) is tuple else first
 
 
 def joined(batches: Sequence[Batch]) -> Batch:

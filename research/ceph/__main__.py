@@ -7,6 +7,7 @@ import torch
 
 from dentoceph.ceph.config import PRESETS
 from dentoceph.ceph.model import Networks
+from dentoceph.ceph.networks.refiner import Refiner
 from dentoceph.landmarks.table import LandmarkTable
 from dentoceph.models.folder import read_model, write_model
 from dentoceph.training.ceph.cases import Case
@@ -16,6 +17,7 @@ from dentoceph.training.warm_start import warm_start
 from research.ceph.calibration import calibrated
 from research.ceph.dataset import real_cases, synthetic_cases
 from research.ceph.dentitions import dentition_cases
+from research.ceph.resident import resident_task
 from research.ceph.sources import Use
 from research.commands import FURTHER_RATE, landmarks_to_train, training_options
 
@@ -42,7 +44,8 @@ def main(arguments: list[str] | None = None) -> None:
     torch.manual_seed(0)
     preset = replace(PRESETS[options.preset], viewed=bundled.first.landmarks.labels)
     networks = widened(bundled, landmarks) if options.further else Networks(preset, landmarks)
-    networks.to("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    networks.to(device)
     for name in options.only or BUDGETS:
         if name == "second" and not options.further:
             networks.second.load_state_dict(networks.first.state_dict())
@@ -50,7 +53,10 @@ def main(arguments: list[str] | None = None) -> None:
         schedule = Schedule(
             max(1, round(usual.steps * options.budget)), usual.rate * (FURTHER_RATE if options.further else 1)
         )
-        train_network(networks, name, training, validation, schedule, options.run)
+        network, task = getattr(networks, name), None
+        if isinstance(network, Refiner) and device.type == "cuda":
+            task = resident_task(training + validation, network.scale, device)
+        train_network(networks, name, training, validation, schedule, options.run, task)
     if options.further or not options.only:
         write_model(calibrated(networks, training, validation), options.run / "model")
 

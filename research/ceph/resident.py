@@ -1,6 +1,8 @@
 """Keeps the training heads on a GPU, which then cuts the refiners' crops a hundred times faster than a core."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import torch
@@ -11,14 +13,12 @@ from dentoceph.ceph.sampling import pooled
 from dentoceph.geometry.grey import AIR
 from dentoceph.training.batches import Task, floats
 from dentoceph.training.ceph.augment.field import each_moved
-from dentoceph.training.ceph.cases import SYNTHETIC, Case, Cases
+from dentoceph.training.ceph.cases import AROUND_MM, SYNTHETIC, Case, Cases
 from dentoceph.training.ceph.crops import CropPlan, rendered
 from dentoceph.training.ceph.refiner_task import plan_batch, refiner_losses
 from research.ceph.synthesis.heads import STORED
 
 CROPS_A_STEP = 256
-AROUND_MM = 2.5
-"""The steps at which the surroundings of a synthetic head's sharp part are read."""
 
 
 class ResidentHeads:
@@ -56,24 +56,30 @@ class ResidentHeads:
         """Give the trilinear values (B, P), and how many voxels inside its volume each point lies."""
         ijk = each_moved(points_lps, self.lps_to_ijk[spacing_mm][indices])
         layout = self.layouts[spacing_mm][indices, None]
-        taps, stride = [(layout[..., 3], torch.ones((), device=ijk.device))], 1
+        taps, stride = [(layout[..., 3], ijk.new_ones(()))], torch.ones_like(layout[..., 3])
         for at, size in zip(ijk.unbind(dim=2), layout[..., :3].unbind(dim=2), strict=True):
             ends = [at.floor().long() + step for step in (0, 1)]
-            own = [
-                (x.clamp(min=0).minimum(size - 1) * stride, (1 - (at - x).abs()) * (x >= 0) * (x < size)) for x in ends
-            ]
-            taps = [(place + shift, weight * share) for place, weight in taps for shift, share in own]
+            shifts = [end.clamp(min=0).minimum(size - 1) * stride for end in ends]
+            shares = [(1 - (at - end).abs()) * (end >= 0) * (end < size) for end in ends]
+            taps = [(place + shifts[x], weight * shares[x]) for place, weight in taps for x in (0, 1)]
             stride = stride * size
-        values = sum(self.voxels[place] * weight for place, weight in taps) / STORED.soft + AIR
+        values = reduce(torch.add, (self.voxels[place] * weight for place, weight in taps)) / STORED.soft + AIR
         return values, torch.minimum(ijk + 0.5, layout[..., :3] - 0.5 - ijk).amin(dim=2)
 
 
-def resident_task(heads: ResidentHeads, scale: float) -> Task[Cases, CropPlan]:
-    """Make a refiner's task for `Cases` whose indices are those of `heads`. The cores only plan the crops."""
+def resident_task(cases: Sequence[Case], scale: float, device: torch.device) -> Task[Cases, CropPlan]:
+    """Make a refiner's task for `Cases` that are drawn from these. The cores only plan the crops."""
+    most_bytes = sum(case.head.scan.voxels.size + 2 * case.head.coarse.voxels.size for case in cases)
+    heads, rows = ResidentHeads(scale, len(cases), most_bytes, device), {case: row for row, case in enumerate(cases)}
+    heads.add(cases)
+
+    def draw(some: Cases, size: int, rng: np.random.Generator) -> CropPlan:
+        plan = plan_batch(some, size, scale, rng)
+        return replace(plan, cases=torch.tensor([rows[some.cases[index]] for index in plan.cases.tolist()]))
 
     def losses(network: Refiner, plan: CropPlan) -> dict[str, Tensor]:
-        with torch.autocast(plan.cases.device.type, enabled=False):
+        with torch.autocast(device.type, enabled=False):
             crops = rendered(plan, heads.read, scale)
         return refiner_losses(network, crops)
 
-    return Task(lambda cases, size, rng: plan_batch(cases, size, scale, rng), losses, CROPS_A_STEP)
+    return Task(draw, losses, CROPS_A_STEP)

@@ -18,6 +18,8 @@ SKULLS, MANDIBLES, COARSE_CT, SHARP_CT = FOLDERS = ("skull_masks", "mandible_mas
 SYNTHETIC, CLINIC = "synthetic", "clinic"
 DENTITIONS, SYNTHETIC_TEETH = "dentitions", "synthetic_teeth"
 """Masks of teeth alone."""
+AROUND_MM = 2.5
+"""The steps at which the surroundings of a synthetic head's sharp part are read."""
 Points = dict[str, np.ndarray]
 
 
@@ -56,7 +58,9 @@ class Case:
         if volume is self.extent or self.kind != SYNTHETIC:
             return values
         is_blurred = torch.from_numpy(volume.depth_mm(points_lps.numpy()) < spacing_mm)
-        return values.masked_scatter(is_blurred, sample(self.head.coarse, points_lps[is_blurred], AIR))
+        if is_blurred.any():
+            values[is_blurred] = self.values_at(points_lps[is_blurred], AROUND_MM)
+        return values
 
     @property
     def extent(self) -> Volume:

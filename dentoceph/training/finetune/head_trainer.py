@@ -10,7 +10,8 @@ from dentoceph.geometry.transforms import moved
 from dentoceph.study.labelled.case import LabelledCase
 from dentoceph.study.labelled.folder import Remark
 from dentoceph.training.ceph.cases import CLINIC, Case, Labels
-from dentoceph.training.ceph.refiner_task import CUSTOM_TASK, CustomTarget
+from dentoceph.training.ceph.crops import CustomTarget
+from dentoceph.training.ceph.refiner_task import CUSTOM_TASK
 from dentoceph.training.ceph.train import BUDGETS, LIMIT_MM, train_network
 from dentoceph.training.finetune.head_samples import FEWEST_POINTS, PlacedHead, prepare_head
 from dentoceph.training.finetune.plan import TrainingPlan
@@ -19,7 +20,7 @@ from dentoceph.training.finetune.trainer import Trainer
 from dentoceph.training.loop import Schedule, fit
 from dentoceph.training.warm_start import share_trunk
 
-TUNING = {"first": (100, 5e-5), "second": (100, 5e-5), "refiner": (150, 5e-5)}
+TUNING = {"first": (100, 5e-5), "second": (100, 5e-5), "coarse_refiner": (150, 5e-5), "refiner": (150, 5e-5)}
 CUSTOM_STEPS, CUSTOM_RATE = 300, 1.5e-3
 Samples = Sequence[Sample[PlacedHead]]
 

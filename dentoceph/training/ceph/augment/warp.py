@@ -8,7 +8,7 @@ from torch import Tensor
 
 from dentoceph.training.batches import floats
 
-WAVES, WAVELENGTHS_MM, MOST_STRAIN = 4, (28.0, 110.0), 0.09
+WAVES, SHORTEST_MM, LONGEST_MM, MOST_STRAIN = 4, 28.0, 110.0, 0.09
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Warp:
     @staticmethod
     def draw(count: int, rng: np.random.Generator) -> "Warp":
         directions, shifts = rng.normal(size=(2, count, WAVES, 3))
-        numbers = 2 * np.pi / np.exp(rng.uniform(*np.log(WAVELENGTHS_MM), (count, WAVES, 1)))
+        numbers = 2 * np.pi / np.exp(rng.uniform(np.log(SHORTEST_MM), np.log(LONGEST_MM), (count, WAVES, 1)))
         vectors = directions / np.linalg.norm(directions, axis=2, keepdims=True) * numbers
         amplitudes = shifts * rng.uniform(0, MOST_STRAIN, (count, 1, 1)) / numbers
         return Warp(floats(vectors), floats(rng.uniform(0, 2 * np.pi, (count, 1, WAVES))), floats(amplitudes))
