@@ -54,8 +54,9 @@ class CephDetector(Detector[Volume, Networks, Tuning, Findings]):
         third = predict_views(networks.second, preset.second, head, second.upright_frame, preset.second.views, second)
         progress(0.5, "Refining the landmarks")
         starts, rows, tuning = third.starts_of(landmarks), sought_rows(landmarks), self.model.tuning
+        frame, typical = third.upright_frame, landmarks.typical_lps
         refined = refine(
-            networks.refiner, head, starts, third.upright_frame, rows, landmarks.typical_lps, tuning.shared_mm
+            networks.refiner, head, starts, frame, rows, typical, tuning.shared_mm, networks.coarse_refiner
         )
         if head.kind == "coarse":
             refined = blended(refined, (second.points_of(landmarks) + starts) / 2, tuning.views_share)

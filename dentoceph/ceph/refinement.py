@@ -1,4 +1,4 @@
-"""Walks each point to its place with the 3D refiner, and sees how steady the answer is."""
+"""Walks each point to its place with the 3D refiners, and sees how steady the answer is."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,6 @@ FINE_RANGE_MM = 6.0
 """A point that the wide crop puts further off than this moves there first."""
 AGREEING_MM = 6.0
 NUDGES_MM = 1.1 * np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
-"""The last crops' middles, from the point. Their answers are averaged."""
 
 
 class Sought(NamedTuple):
@@ -49,7 +48,7 @@ class Refined:
     """Half is from where the point started, since it may walk from a gap onto the next tooth."""
     expected_error_mm: np.ndarray
     scatter_mm: np.ndarray
-    """Among the answers of the nudged crops, and between the fine crop's and the wide one's."""
+    """Among the last answers, and between the fine crop's and the wide one's."""
     frame: np.ndarray
     """(4, 4) from the upright head to LPS."""
 
@@ -81,7 +80,10 @@ def ask(
     shared_mm: float,
     flips: bool = False,
 ) -> Answers:
-    """Run the network on crops near (N, 3) places in LPS. With `flips`, it sees the midline points mirrored."""
+    """Run the network on crops near (N, 3) places in LPS. With `flips`, it sees the midline points mirrored.
+
+    Points within `shared_mm` of each other, times the network's scale, share a crop.
+    """
     device, groups = next(refiner.parameters()).device, _groups(places @ axes, sought, shared_mm * refiner.scale)
     rows = np.array([np.resize(group, max(map(len, groups))) for group in groups])
     middles = np.array([places[group].mean(axis=0) for group in groups])
@@ -109,29 +111,31 @@ def refine(
     sought: Sequence[Sought],
     typical_lps: np.ndarray | None = None,
     shared_mm: float = 0.0,
+    coarse: Refiner | None = None,
 ) -> Refined:
-    """Refine (N, 3) LPS points with the 3D network. Given their typical places, re-estimate the frame too.
+    """Refine (N, 3) LPS points with the 3D networks. Given their typical places, re-estimate the frame too.
 
-    Points within `shared_mm` of each other share their crops.
+    Each point moves twice, by the `coarse` refiner if there is one. The refiner's answer is then joined with the
+    coarse one's, each by how sure it is. A refiner that works alone answers four nudged crops instead.
     """
-    starts_lps, presences = points_lps, []
-    for _ in range(2):
-        fine, wide, presence, error = ask(refiner, head, points_lps, frame[:3, :3], sought, shared_mm)
-        presences.append(presence)
-        is_far = np.linalg.norm(wide - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM
+    starts_lps, walker, walks = points_lps, coarse or refiner, []
+    for step in range(2):
+        walks.append(ask(walker, head, points_lps, frame[:3, :3], sought, shared_mm, bool(coarse and step)))
+        fine, wide, presence, error = walks[-1]
+        is_far = np.linalg.norm(wide - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM * walker.scale
         points_lps = np.where(is_far, wide, fine)
         if typical_lps is not None:
             frame = upright_frame(points_lps, presence / (1 + error) + 0.02, typical_lps)
-    axes = frame[:3, :3]
-    rounds = [
-        ask(refiner, head, points_lps + axes @ x, axes, sought, shared_mm, n % 2 == 1) for n, x in enumerate(NUDGES_MM)
-    ]
-    fine, wide, presence, error = map(np.array, zip(*rounds, strict=True))
-    points_lps = fine.mean(axis=0)
+    axes, nudges = frame[:3, :3], np.zeros((1, 3)) if coarse else NUDGES_MM
+    own = [ask(refiner, head, points_lps + axes @ x, axes, sought, shared_mm, n % 2 == 1) for n, x in enumerate(nudges)]
+    fine, wide, presence, error = map(np.array, zip(*(walks[-1:] if coarse else []), *own, strict=True))
+    weights = error**-2 if coarse else np.ones_like(error)
+    weights /= weights.sum(axis=0)
+    points_lps = (weights[..., None] * fine).sum(axis=0)
     scatter = np.linalg.norm(fine - points_lps, axis=2).mean(axis=0)
-    scatter = np.hypot(scatter, 0.3 * np.linalg.norm(wide.mean(axis=0) - points_lps, axis=1))
-    presence = (presences[0] + presence.mean(axis=0)) / 2
-    return Refined(starts_lps, points_lps, presence, error.mean(axis=0), scatter, frame)
+    scatter = np.hypot(scatter, 0.3 * np.linalg.norm(wide[-len(own) :].mean(axis=0) - points_lps, axis=1))
+    presence = (walks[0].presence + presence.mean(axis=0)) / 2
+    return Refined(starts_lps, points_lps, presence, (weights * error).sum(axis=0), scatter, frame)
 
 
 def blended(refined: Refined, views_lps: np.ndarray, share: float) -> Refined:
