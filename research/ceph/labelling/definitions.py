@@ -10,7 +10,7 @@ from dentoceph.training.ceph.cases import Points
 from research.ceph.labelling.surface import FRONT, HELD, LEFT, UP, BoneOn, Chord, Definition, Start, settled
 
 _MIDLINE = {
-    "N": Definition(FRONT, LEFT, "hollow", pull_along=0.04, pull_across=1, outermost=True, above_mm=3),
+    "N": Definition(FRONT, LEFT, "hollow", pull_along=0.04, pull_across=1, outermost=True, beyond_mm=3 * UP),
     "G": Definition(FRONT, LEFT, "peak", 0.015, 1, 8, 0.7, outermost=True, start=Start(("N",), (None, None, 10))),
     "Rh": Definition(FRONT - UP, LEFT, pull_along=0.02, pull_across=0.5, reach_mm=8, outermost=True, level=0.4),
     "Ba": Definition(-UP - 0.6 * FRONT, LEFT, pull_along=0.2, pull_across=2, reach_mm=3),
@@ -32,7 +32,7 @@ _FACING = FRONT + 0.3 * LEFT
 """At right angles to the lower orbital rim, which recedes as it runs outward."""
 _CONDYLE = Definition(UP, LEFT, pull_along=0, pull_across=0, reach_mm=9, blur_mm=0.6, tie_mm=0.3, outermost=True)
 _ON_THE_LEFT = {
-    "Po": Definition(0.15 * LEFT - UP, LEFT, "hollow", pull_along=0.05, pull_across=0.04, reach_mm=4),
+    "Po": Definition(0.15 * LEFT - UP, LEFT, "hollow", 0.05, 0.04, reach_mm=4, beyond_mm=-2.5 * LEFT),
     "Or": Definition(UP + 0.3 * _FACING, _FACING, "hollow", pull_along=0.03, reach_mm=5),
     "FZyg": Definition(FRONT, LEFT, pull_along=HELD, pull_across=0.2, reach_mm=3),
     "InfOr": Definition(FRONT - 0.4 * UP + 0.2 * LEFT, LEFT, "pit", 0.08, 0.08, reach_mm=6, outermost=True),
@@ -58,7 +58,8 @@ _ON_THE_LEFT = {
 
 
 def _on_the_right(definition: Definition) -> Definition:
-    return replace(definition, outward=definition.outward * (-1, 1, 1), across=definition.across * (-1, 1, 1))
+    directions = {name: value for name, value in vars(definition).items() if isinstance(value, np.ndarray)}
+    return replace(definition, **{name: value * (-1, 1, 1) for name, value in directions.items()})
 
 
 DEFINITION_OF = {

@@ -60,8 +60,8 @@ class Definition:
     outermost: bool = False
     """For thin or hollow bone: takes the last surface along each ray instead of the nearest."""
     level: float = 0.5
-    above_mm: float = 0.0
-    """The point lies on the surface this far above the place that the rest describes."""
+    beyond_mm: np.ndarray | None = None
+    """The point lies on the surface this far left, back and up from the place that the rest describes."""
     chord: Chord | None = None
     start: Start | None = None
 
@@ -106,9 +106,10 @@ def settled(bone_on: BoneOn, start: np.ndarray, definition: Definition, axes: np
 
     `axes` (3, 3) has the head's left, back and up as columns.
     """
-    if rise := definition.above_mm:
-        below = settled(bone_on, start - rise * axes[:, 2], replace(definition, above_mm=0), axes)
-        return settled(bone_on, below + rise * axes[:, 2], onto_surface(definition), axes)
+    if definition.beyond_mm is not None:
+        way = axes @ definition.beyond_mm
+        place = settled(bone_on, start - way, replace(definition, beyond_mm=None), axes)
+        return settled(bone_on, place + way, onto_surface(definition), axes)
     outward = definition.outward / np.linalg.norm(definition.outward)
     along = np.cross(outward, definition.across) / np.linalg.norm(np.cross(outward, definition.across))
     half = round(definition.reach_mm / STEP_MM)
@@ -123,4 +124,4 @@ def settled(bone_on: BoneOn, start: np.ndarray, definition: Definition, axes: np
 
 def onto_surface(definition: Definition) -> Definition:
     """Make the rule that only moves a point onto the surface, along the definition's direction."""
-    return replace(definition, shape="peak", pull_along=HELD, pull_across=HELD, above_mm=0)
+    return replace(definition, shape="peak", pull_along=HELD, pull_across=HELD, beyond_mm=None)
