@@ -54,10 +54,8 @@ class CephDetector(Detector[Volume, Networks, Tuning, Findings]):
         third = predict_views(networks.second, preset.second, head, second.upright_frame, preset.second.views, second)
         progress(0.5, "Refining the landmarks")
         starts, rows, tuning = third.starts_of(landmarks), sought_rows(landmarks), self.model.tuning
-        frame, typical = third.upright_frame, landmarks.typical_lps
-        refined = refine(
-            networks.refiner, head, starts, frame, rows, typical, tuning.shared_mm, networks.coarse_refiner
-        )
+        frame, typical, coarse = third.upright_frame, landmarks.typical_lps, networks.coarse_refiner
+        refined = refine(networks.refiner, head, starts, frame, rows, typical, tuning.shared_mm, coarse)
         if head.kind == "coarse":
             refined = blended(refined, (second.points_of(landmarks) + starts) / 2, tuning.views_share)
         findings = Findings(self.model, head, second, third, refined, sides_are_known)

@@ -53,12 +53,12 @@ class Refined:
     """(4, 4) from the upright head to LPS."""
 
 
-def _groups(points: np.ndarray, sought: Sequence[Sought], shared_mm: float) -> list[np.ndarray]:
+def _groups(points: np.ndarray, is_mirrored: np.ndarray, shared_mm: float) -> list[np.ndarray]:
     """Gather the rows that one crop can serve: those of one side that fit into a cube of this size."""
     if not shared_mm or len(points) < 2:
         return list(np.arange(len(points))[:, None])
-    sides = 2 * shared_mm * np.array([(x.is_mirrored, x.is_midline) for x in sought])
-    numbers = fclusterdata(np.c_[points, sides], shared_mm, "distance", "chebyshev", method="complete")
+    places = np.c_[points, 2 * shared_mm * is_mirrored]
+    numbers = fclusterdata(places, shared_mm, "distance", "chebyshev", method="complete")
     return [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
 
 
@@ -84,11 +84,11 @@ def ask(
 
     Points within `shared_mm` of each other, times the network's scale, share a crop.
     """
-    device, groups = next(refiner.parameters()).device, _groups(places @ axes, sought, shared_mm * refiner.scale)
+    is_mirrored = np.array([x.is_mirrored or (flips and x.is_midline) for x in sought])
+    device, groups = next(refiner.parameters()).device, _groups(places @ axes, is_mirrored, shared_mm * refiner.scale)
     rows = np.array([np.resize(group, max(map(len, groups))) for group in groups])
     middles = np.array([places[group].mean(axis=0) for group in groups])
-    is_mirrored = [sought[row].is_mirrored or (flips and sought[row].is_midline) for row in rows[:, 0]]
-    own = np.where(np.array(is_mirrored)[:, None, None], axes * MIRROR, axes)
+    own = np.where(is_mirrored[rows[:, 0], None, None], axes * MIRROR, axes)
     outputs, answers = torch.tensor(np.array([x.output for x in sought])[rows], device=device), []
     for batch in np.array_split(range(len(rows)), math.ceil(len(rows) / CROPS_IN_CACHE) if is_processor(device) else 1):
         grids = ([Grid.around(middles[x], size, mm * refiner.scale, own[x]) for x in batch] for size, mm in CROPS)
@@ -103,10 +103,15 @@ def ask(
     return Answers(fine_lps, wide_lps, *verdicts.T)
 
 
+def _stepped(points_lps: np.ndarray, answers: Answers, scale: float) -> np.ndarray:
+    is_far = np.linalg.norm(answers.wide_lps - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM * scale
+    return np.where(is_far, answers.wide_lps, answers.fine_lps)
+
+
 def refine(
     refiner: Refiner,
     head: Head,
-    points_lps: np.ndarray,
+    starts_lps: np.ndarray,
     frame: np.ndarray,
     sought: Sequence[Sought],
     typical_lps: np.ndarray | None = None,
@@ -115,26 +120,35 @@ def refine(
 ) -> Refined:
     """Refine (N, 3) LPS points with the 3D networks. Given their typical places, re-estimate the frame too.
 
-    Each point moves twice, by the `coarse` refiner if there is one. The refiner's answer is then joined with the
-    coarse one's, each by how sure it is. A refiner that works alone answers four nudged crops instead.
+    The `coarse` refiner moves each point, and once more if that was far. Its answer is joined with the refiner's, each
+    by how sure it is. A refiner that works alone moves every point twice, and then answers four nudged crops.
     """
-    starts_lps, walker, walks = points_lps, coarse or refiner, []
-    for step in range(2):
-        walks.append(ask(walker, head, points_lps, frame[:3, :3], sought, shared_mm, bool(coarse and step)))
-        fine, wide, presence, error = walks[-1]
-        is_far = np.linalg.norm(wide - points_lps, axis=1, keepdims=True) > FINE_RANGE_MM * walker.scale
-        points_lps = np.where(is_far, wide, fine)
-        if typical_lps is not None:
-            frame = upright_frame(points_lps, presence / (1 + error) + 0.02, typical_lps)
+
+    def frame_after(points: np.ndarray, answers: Answers) -> np.ndarray:
+        weights = answers.presence / (1 + answers.expected_error_mm) + 0.02
+        return frame if typical_lps is None else upright_frame(points, weights, typical_lps)
+
+    walker = coarse or refiner
+    first = ask(walker, head, starts_lps, frame[:3, :3], sought, shared_mm)
+    points_lps, walked = _stepped(starts_lps, first, walker.scale), Answers(*map(np.copy, first))
+    frame = frame_after(points_lps, walked)
+    rows = np.flatnonzero((np.linalg.norm(points_lps - starts_lps, axis=1) > FINE_RANGE_MM) | (coarse is None))
+    if len(rows):
+        second = ask(walker, head, points_lps[rows], frame[:3, :3], [sought[row] for row in rows.tolist()], shared_mm)
+        points_lps[rows] = _stepped(points_lps[rows], second, walker.scale)
+        for column, values in zip(walked, second, strict=True):
+            column[rows] = values
+        frame = frame_after(points_lps, walked)
+
     axes, nudges = frame[:3, :3], np.zeros((1, 3)) if coarse else NUDGES_MM
     own = [ask(refiner, head, points_lps + axes @ x, axes, sought, shared_mm, n % 2 == 1) for n, x in enumerate(nudges)]
-    fine, wide, presence, error = map(np.array, zip(*(walks[-1:] if coarse else []), *own, strict=True))
+    fine, wide, presence, error = map(np.array, zip(*([walked, *own] if coarse else own), strict=True))
     weights = error**-2 if coarse else np.ones_like(error)
     weights /= weights.sum(axis=0)
     points_lps = (weights[..., None] * fine).sum(axis=0)
     scatter = np.linalg.norm(fine - points_lps, axis=2).mean(axis=0)
     scatter = np.hypot(scatter, 0.3 * np.linalg.norm(wide[-len(own) :].mean(axis=0) - points_lps, axis=1))
-    presence = (walks[0].presence + presence.mean(axis=0)) / 2
+    presence = (first.presence + presence.mean(axis=0)) / 2
     return Refined(starts_lps, points_lps, presence, (weights * error).sum(axis=0), scatter, frame)
 
 

@@ -79,7 +79,7 @@ def part_of(volume: Volume, low_ijk: np.ndarray, high_ijk: np.ndarray) -> Volume
 def as_tensor(voxels: np.ndarray, device: torch.device | None = None) -> Tensor:
     """Copy to float32. The usual types travel to the device as they are, which is fewer bytes."""
     kind = voxels.dtype if voxels.dtype in (np.int16, np.uint8) else np.float32
-    return torch.from_numpy(voxels.astype(kind, order="C")).to(device).float()
+    return torch.from_numpy(np.require(voxels, kind, ("C", "W"))).to(device).to(torch.float32, copy=True)
 
 
 def _thinned(volume: Volume, spacing_mm: float) -> Volume:

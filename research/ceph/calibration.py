@@ -27,7 +27,7 @@ LIMIT_MM = 3.0
 MADE = (SYNTHETIC, SYNTHETIC_TEETH)
 LEFT_OUT = ("RPRa", "LPRa")
 """They would be uncertain on every sharp scan: their height is that of `ARa`, which lies beyond the refiner's view."""
-TUNING = Tuning(fewest_people=0, views_share=0.25, knows_bare_roots=True, shared_mm=8.0)
+TUNING = Tuning(fewest_people=0, views_share=0.25, knows_bare_roots=True, shared_mm=11.0)
 
 
 def labelled_people(training: Sequence[Case], landmarks: LandmarkTable) -> dict[str, int]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dentoceph.ceph.frame import MIRROR
 from dentoceph.ceph.sampling import turn
 from dentoceph.training.ceph.cases import Points
 from research.ceph.labelling.surface import FRONT, HELD, LEFT, UP, BoneOn, Chord, Definition, Start, settled
@@ -58,8 +59,10 @@ _ON_THE_LEFT = {
 
 
 def _on_the_right(definition: Definition) -> Definition:
-    directions = {name: value for name, value in vars(definition).items() if isinstance(value, np.ndarray)}
-    return replace(definition, **{name: value * (-1, 1, 1) for name, value in directions.items()})
+    beyond_mm = None if definition.beyond_mm is None else definition.beyond_mm * MIRROR
+    return replace(
+        definition, outward=definition.outward * MIRROR, across=definition.across * MIRROR, beyond_mm=beyond_mm
+    )
 
 
 DEFINITION_OF = {
