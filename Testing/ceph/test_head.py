@@ -8,7 +8,7 @@ from scipy import ndimage
 from dentoceph import DentoCephError
 from dentoceph.ceph.frame import upright_frame
 from dentoceph.ceph.head import in_lps_order, prepare
-from dentoceph.ceph.sampling import Grid, blurred, pooled, resample, turn
+from dentoceph.ceph.sampling import Grid, blurred, crops, pooled, resample, turn
 from dentoceph.geometry.grey import MaskScale, grey_scale
 from dentoceph.geometry.transforms import affine, moved
 from dentoceph.geometry.volume import Volume
@@ -90,6 +90,21 @@ def test_the_blur_is_a_gaussian():
     values = torch.rand(24, 26, 28, generator=torch.Generator().manual_seed(0))
     expected = ndimage.gaussian_filter(values.numpy(), (1.5, 0, 0.8))
     assert blurred(values, (1.5, 0, 0.8))[7:-7, :, 7:-7].numpy() == pytest.approx(expected[7:-7, :, 7:-7], abs=1e-3)
+
+
+def test_each_volume_of_a_batch_gets_its_own_blur():
+    values, sigmas = torch.rand(2, 9, 10, 11), [(0, 1.5, 0.7), (2.0, 0, 1.0)]
+    alone = torch.stack([blurred(one, own) for one, own in zip(values, sigmas, strict=True)])
+    assert torch.allclose(blurred(values, torch.tensor(sigmas)), alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("spacing_mm", [0.3, 0.5])
+def test_crops_from_their_own_boxes_are_those_of_the_whole_volume(spacing_mm):
+    volume = Volume(np.random.default_rng(0).integers(0, 99, (90, 100, 110), np.int16), affine(np.eye(3) * spacing_mm))
+    middles = volume.to_lps(np.array([[3, 3, 3], [55, 50, 45], [108, 98, 20], [400, 0, 0]]))
+    grids = [Grid.around(middle, 4, 1.25, turn((10, 20, 30))) for middle in middles]
+    whole = torch.stack([resample(pooled(volume, 1.25), grid, -1) for grid in grids])
+    assert torch.allclose(crops(volume, grids, -1, spacing_mm=1.25), whole, atol=0.01)
 
 
 def test_the_upright_frame_shrugs_off_a_stray_point():

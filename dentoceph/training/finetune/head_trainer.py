@@ -70,7 +70,7 @@ def _schedules(plan: TrainingPlan) -> dict[str, Schedule]:
         return {name: replace(usual, steps=plan.scaled(usual.steps)) for name, usual in BUDGETS.items()}
     if not plan.has_bundled_labels:
         return {}
-    return {name: plan.tuning(*TUNING[name]) for name in (TUNING if plan.has_many else ["refiner"])}
+    return {name: plan.tuning(*TUNING[name]) for name in (TUNING if plan.has_many else ["coarse_refiner", "refiner"])}
 
 
 def _case(sample: Sample[PlacedHead], upright: dict) -> Case:

@@ -51,11 +51,12 @@ def described(errors: Sequence[float]) -> str:
 
 
 def _answers(networks: Networks, head: Head) -> Iterator[tuple[str, np.ndarray]]:
-    preset = networks.preset
+    preset, landmarks = networks.preset, networks.landmarks
 
     def refined(start: ViewPrediction) -> np.ndarray:
-        rows = sought_rows(networks.landmarks), networks.landmarks.typical_lps
-        return refine(networks.refiner, head, start.points_lps, start.upright_frame, *rows).points_lps
+        starts, rows = start.starts_of(landmarks), (sought_rows(landmarks), landmarks.typical_lps)
+        found = refine(networks.refiner, head, starts, start.upright_frame, *rows, coarse=networks.coarse_refiner)
+        return found.points_lps[[landmarks.index(label) for label in start.landmarks]]
 
     second = find_head(networks.first, preset.first, head)
     third = predict_views(networks.second, preset.second, head, second.upright_frame, preset.second.views, second)
@@ -75,5 +76,5 @@ def stage_figures(networks: Networks, cases: Sequence[Case]) -> Lines:
     errors: dict[str, list[float]] = defaultdict(list)
     for case in cases:
         for name, points_lps in _answers(networks, case.head):
-            errors[name] += errors_of(case, networks.landmarks, points_lps)
+            errors[name] += errors_of(case, networks.first.landmarks, points_lps)
     return {name: described(values) for name, values in errors.items()}

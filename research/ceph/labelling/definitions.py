@@ -59,10 +59,9 @@ _ON_THE_LEFT = {
 
 
 def _on_the_right(definition: Definition) -> Definition:
+    outward, across = definition.outward * MIRROR, definition.across * MIRROR
     beyond_mm = None if definition.beyond_mm is None else definition.beyond_mm * MIRROR
-    return replace(
-        definition, outward=definition.outward * MIRROR, across=definition.across * MIRROR, beyond_mm=beyond_mm
-    )
+    return replace(definition, outward=outward, across=across, beyond_mm=beyond_mm)
 
 
 DEFINITION_OF = {
