@@ -1,6 +1,6 @@
-"""A stand-in for CUDA on the CPU. It keeps torch's rules about devices, and rounds as float16 autocast does.
+"""A stand-in for CUDA on the CPU. It keeps torch's rules about devices.
 
-It shows a tensor in the wrong place, and roughly what half precision costs. It shows nothing about speed.
+It shows a tensor in the wrong place, and nothing about speed.
 """
 
 from collections import Counter
@@ -9,12 +9,11 @@ from unittest.mock import patch
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_flatten, tree_map_only
+from torch.utils._pytree import tree_flatten
 
 CUDA, CPU = torch.device("cuda"), torch.device("cpu")
-HALVED = {"conv2d", "conv3d", "conv_transpose2d", "linear", "matmul", "__matmul__", "bmm", "baddbmm", "addmm"}
-WIDENED = {"softmax", "log_softmax", "exp", "log", "layer_norm", "sum", "pow"}
-HEAVY = HALVED | {"grid_sample", "embedding_bag"}
+PRODUCTS = {"conv2d", "conv3d", "conv_transpose2d", "linear", "matmul", "__matmul__", "bmm", "baddbmm", "addmm"}
+HEAVY = PRODUCTS | {"grid_sample", "embedding_bag"}
 
 
 def _tensors(values):
@@ -32,20 +31,13 @@ def _is_cuda(value):
 class PretendGPU(TorchFunctionMode):
     def __init__(self):
         super().__init__()
-        self.is_mixed = False
         self.calls = Counter()
-        """Of the heavy operations, by where and how they ran."""
+        """Of the heavy operations, by where they ran."""
         self.fetched_bytes = 0
 
     @contextmanager
     def installed(self):
-        @contextmanager
-        def autocast(device_type, dtype=None, enabled=True):
-            before, self.is_mixed = self.is_mixed, enabled if device_type == "cuda" else self.is_mixed
-            yield
-            self.is_mixed = before
-
-        with patch.object(torch, "autocast", autocast), patch.object(torch.cuda, "_lazy_init"), self:
+        with patch.object(torch.cuda, "_lazy_init"), self:
             yield self
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
@@ -72,23 +64,8 @@ class PretendGPU(TorchFunctionMode):
         may_be_on_cpu = _tensors(args[1:]) if name in ("__getitem__", "copy_") else []
         if any(x.dim() and not _is_on_gpu(x) and not any(x is other for other in may_be_on_cpu) for x in given):
             raise TypeError(f"{name} got tensors on two devices")
-        return self._placed(self._computed(function, name, args, kwargs))
-
-    def _computed(self, function, name, args, kwargs):
-        def cast(*dtypes):
-            def convert(tensor):
-                for dtype in dtypes if tensor.is_floating_point() else ():
-                    tensor = tensor.to(dtype)
-                return tensor
-
-            return tree_map_only(torch.Tensor, convert, (args, kwargs))
-
-        is_halved = self.is_mixed and name in HALVED
-        self.calls["float16" if is_halved else "float32"] += name in HEAVY
-        if is_halved or (self.is_mixed and name in WIDENED):
-            args, kwargs = cast(torch.float16, torch.float32) if is_halved else cast(torch.float32)
-        result = function(*args, **kwargs)
-        return result.half() if is_halved else result
+        self.calls["cuda"] += name in HEAVY
+        return self._placed(function(*args, **kwargs))
 
     def _placed(self, result):
         for tensor in _tensors(result):

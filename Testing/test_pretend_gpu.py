@@ -16,7 +16,7 @@ def check(gpu, detector, found, expected):
     assert gpu.calls["cpu"] == 0 < gpu.calls.total()
     assert [point.status for point in found] == [point.status for point in expected]
     shifts = np.subtract(*(list(points.positions_lps().values()) for points in (found, expected)))
-    assert np.linalg.norm(shifts, axis=1).max() < 0.05
+    assert np.linalg.norm(shifts, axis=1).max() < 0.02
 
 
 def test_the_stand_in_keeps_devices_apart():
@@ -54,4 +54,4 @@ def test_a_head_of_which_only_the_coarse_copy_comes_back(head_sample, ceph_detec
     with PretendGPU().installed() as gpu:
         findings = detector.find(head_sample)
     check(gpu, detector, detector.judge(findings), ceph_detector.detect(head_sample))
-    assert gpu.fetched_bytes < findings.head.coarse.voxels.nbytes + 80_000  # the answers for 101 points
+    assert gpu.fetched_bytes < findings.head.coarse.voxels.nbytes + 40_000  # the answers

@@ -16,11 +16,12 @@ from dentoceph.geometry.transforms import affine
 from dentoceph.geometry.volume import Volume
 from dentoceph.landmarks.examiners import without_examiners
 from dentoceph.landmarks.table import HEAD
+from research.ceph.calibration import LEFT_OUT
 from research.ceph.evaluation.trials import shifts_mm
 from research.ceph.variants import cropped
 
 FAR = np.full(3, 999.0)
-CRANIUM = [label for label in HEAD.cranium if label != "Op"]
+CRANIUM = [label for label in HEAD.cranium if label not in ("Op", *LEFT_OUT)]
 
 
 @pytest.fixture(scope="module")
@@ -35,11 +36,10 @@ def found(ceph_detector, findings):
 
 def test_the_points_lie_where_a_typical_head_has_them(found):
     positions = found.positions_lps()
-    assert [point.label for point in found] == [label for label in HEAD if label not in ("RPRa", "LPRa")]
-    assert len(positions) == 100 and "Op" not in positions, "the sample ends before its occiput"
+    assert [point.label for point in found] == [label for label in HEAD if label not in LEFT_OUT]
+    assert len(positions) == 96 and "Op" not in positions, "the sample ends before its occiput"
     offsets = {label: np.linalg.norm(np.subtract(at, HEAD[label].typical_lps)) for label, at in positions.items()}
-    assert max(offsets.values()) < 15
-    assert max(offsets[x] for x in positions if x in HEAD.labels[:34] or found[x].status is Status.DETECTED) < 9
+    assert max(offsets.values()) < 9
 
 
 def test_no_landmark_is_doubted_for_its_name_alone(ceph_detector, found):
@@ -64,7 +64,7 @@ def test_a_model_of_the_first_release_keeps_its_doubts(ceph_detector, findings):
 def test_skin_points_lie_on_the_skin_or_are_doubted(ceph_detector, findings, found):
     settled = [found[label].position_lps for label in findings.on_skin_lps]
     greys = [float(findings.head.fine_crop(Grid.around(np.array(at), 1, 0.5, np.eye(3)))) for at in settled]
-    assert len(settled) >= 8 and greys == pytest.approx([-0.5] * len(settled), abs=0.1)
+    assert len(settled) == 15 and greys == pytest.approx([-0.5] * len(settled), abs=0.1)
     points = findings.refined.points_lps.copy()
     points[findings.model.landmarks.index("Sn"), 1] += 6
     judged = ceph_detector.judge(replace(findings, refined=replace(findings.refined, points_lps=points)))
@@ -99,7 +99,7 @@ def test_stage_3_mends_wrong_attention_instead_of_copying_it(ceph_detector, find
 def test_a_head_is_found_however_it_lies(ceph_detector, head_sample, found, degrees):
     motion = affine(turn(degrees), np.array([300, -50, 1200]))
     shifts = shifts_mm(found, ceph_detector.detect(Volume(head_sample.voxels, motion @ head_sample.ijk_to_lps)), motion)
-    assert len(shifts) >= 98 and np.median(shifts) < 0.3 and max(shifts) < 2
+    assert len(shifts) == 96 and np.median(shifts) < 0.3 and max(shifts) < 2
 
 
 @pytest.mark.parametrize(("spacing_mm", "limit_mm"), [((0.4, 0.4, 0.4), 0.3), ((0.7, 0.7, 3), 1.0)])
@@ -179,4 +179,4 @@ def test_progress_rises(ceph_detector, head_sample):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_cuda_agrees_with_the_processor(head_sample):
     shifts = shifts_mm(*(CephDetector(device=device).detect(head_sample) for device in ("cpu", "cuda")))
-    assert len(shifts) >= 98 and max(shifts) < 0.05
+    assert len(shifts) == 96 and max(shifts) < 0.02

@@ -30,13 +30,6 @@ def found(ceph_detector, head_findings):
 
 
 @pytest.fixture(scope="module")
-def steady(found):
-    """The classical 34, and the other points that the blurred sample shows surely."""
-    points = (x for x in found if x.label in HEAD.labels[:34] or x.status is Status.DETECTED)
-    return replace(found, landmarks=tuple(points))
-
-
-@pytest.fixture(scope="module")
 def small(head_sample):
     """With 3 mm voxels and noise."""
     voxels = head_sample.voxels[::3, ::3, ::3]
@@ -62,18 +55,18 @@ def test_any_padding_becomes_air_and_leaves_the_head_as_it_was(small, value, wid
     assert grey.max() < -0.95
 
 
-def test_a_round_field_gives_the_same_points_when_padded_with_water(ceph_detector, head_sample, steady):
+def test_a_round_field_gives_the_same_points_when_padded_with_water(ceph_detector, head_sample, found):
     _, j, i = np.indices(head_sample.voxels.shape)
-    voxels = np.where(np.hypot(i - 78, j - 74) > 80, np.int16(0), head_sample.voxels)
-    shifts = shifts_mm(steady, ceph_detector.detect(replace(head_sample, voxels=voxels)))
-    assert len(shifts) == len(steady) and max(shifts) < 0.5
+    voxels = np.where(np.hypot(i - 78, j - 84) > 80, np.int16(0), head_sample.voxels)
+    shifts = shifts_mm(found, ceph_detector.detect(replace(head_sample, voxels=voxels)))
+    assert len(shifts) == len(found.positions_lps()) and max(shifts) < 0.5
 
 
-def test_stray_voxels_that_are_no_numbers_move_no_point(ceph_detector, head_sample, steady):
+def test_stray_voxels_that_are_no_numbers_move_no_point(ceph_detector, head_sample, found):
     voxels, rng = head_sample.voxels.astype(np.float32), np.random.default_rng(0)
     voxels.flat[rng.integers(voxels.size, size=3000)] = np.resize([np.nan, np.inf, -np.inf], 3000)
-    shifts = shifts_mm(steady, ceph_detector.detect(replace(head_sample, voxels=voxels)))
-    assert len(shifts) == len(steady) and max(shifts) < 0.5
+    shifts = shifts_mm(found, ceph_detector.detect(replace(head_sample, voxels=voxels)))
+    assert len(shifts) == len(found.positions_lps()) and max(shifts) < 0.5
 
 
 def test_even_flesh_and_a_mask_that_reach_the_corners_are_no_padding():
@@ -143,17 +136,18 @@ def test_the_build_is_measured_along_the_scans_axes_in_any_pose_and_with_an_open
     assert fit_scale(scan, HEAD, moved(posed, frame), np.ones(len(HEAD))).scales == pytest.approx(scales, rel=0.02)
 
 
-def test_a_mirrored_head_has_its_right_points_on_its_right(ceph_detector, head_sample, steady):
+def test_a_mirrored_head_has_its_right_points_on_its_right(ceph_detector, head_sample, found):
     mirrored = ceph_detector.detect(resized(head_sample, MIRROR))
     pairs = ceph_detector.model.landmarks.pairs
     assert all(mirrored[right].position_lps[0] < mirrored[left].position_lps[0] for right, left in pairs)
-    for point in steady:
+    for point in (x for x in found if x.position_lps):
         assert mirrored[HEAD[point.label].mirror].position_lps == pytest.approx(point.position_lps * MIRROR, abs=1.5)
 
 
 def test_an_mri_is_refused_after_a_bounded_search(ceph_detector, head_sample, monkeypatch):
     signal = np.interp(head_sample.voxels, [-500, -150, -20, 10, 35, 200, 500], [0, 500, 600, 1000, 450, 150, 30])
     noise = np.random.default_rng(0).normal(0, 15, (2, *signal.shape))
+    signal *= np.where(ndimage.gaussian_filter(noise[0], 5) > 0, 1.0, 0.45)  # fat and muscle, which the sample lacks
     mri = replace(head_sample, voxels=np.hypot(ndimage.gaussian_filter(signal, 0.7) + noise[0], noise[1]))
     looks, predict = [], search.predict_views
     monkeypatch.setattr(search, "predict_views", lambda *arguments: looks.append(None) or predict(*arguments))

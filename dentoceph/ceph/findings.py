@@ -30,10 +30,12 @@ class Evidence:
     presence: float
     is_inside: bool = True
     """The refiner sees too little to tell a cut edge from a chin, so its starting point must be in the scan too."""
+    is_bone: bool = True
+    """For the same expected error, points on teeth and skin are off by less than those on bone."""
 
     def terms(self) -> np.ndarray:
         lengths = np.log([self.expected_error_mm, self.scatter_mm + 0.1, self.shift_mm + 2])
-        return np.array([1.0, *lengths, self.kind == "mask", self.kind == "coarse"])
+        return np.array([1.0, *lengths, self.kind == "mask", self.kind == "coarse", not self.is_bone])
 
 
 def evidence_of(head: Head, refined: Refined, slack_mm: float) -> list[Evidence]:
@@ -85,8 +87,8 @@ class Findings:
     def evidence(self) -> dict[str, Evidence]:
         """An apex is no surer to exist than its crown, unless the scan ends before the crown."""
         landmarks, found = self.model.landmarks, evidence_of(self.head, self.refined, ROUGHLY_MM)
-        evidence, depths = dict(zip(landmarks, found, strict=True)), self.head.scan.depth_mm(self.refined.points_lps)
-        rows = zip(landmarks.items(), depths, strict=True)
+        evidence = {x: replace(y, is_bone=landmarks[x].tissue == "bone") for x, y in zip(landmarks, found, strict=True)}
+        rows = zip(landmarks.items(), self.head.scan.depth_mm(self.refined.points_lps), strict=True)
         crowns = [(x, row.teeth) for (x, row), depth in rows if row.tissue == "crown" and depth > ROUGHLY_MM]
         for label, row in landmarks.where(tissue="root").items():
             presences = [evidence[x].presence for x, teeth in crowns if teeth == row.teeth]

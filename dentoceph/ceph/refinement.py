@@ -14,7 +14,7 @@ from dentoceph.ceph.head import Head
 from dentoceph.ceph.networks.refiner import CROPS, Refiner
 from dentoceph.ceph.sampling import Grid
 from dentoceph.landmarks.table import LandmarkTable
-from dentoceph.models.devices import is_processor, mixed_precision
+from dentoceph.models.devices import is_processor
 
 CROPS_IN_CACHE = 8
 FINE_RANGE_MM = 6.0
@@ -27,7 +27,7 @@ class Sought(NamedTuple):
     output: int
     is_mirrored: bool
     is_midline: bool = False
-    """It is seen mirrored in every second round."""
+    """It is seen mirrored in every second nudged crop."""
 
 
 def sought_rows(landmarks: LandmarkTable) -> list[Sought]:
@@ -93,9 +93,8 @@ def ask(
     for batch in np.array_split(range(len(rows)), math.ceil(len(rows) / CROPS_IN_CACHE) if is_processor(device) else 1):
         grids = ([Grid.around(middles[x], size, mm * refiner.scale, own[x]) for x in batch] for size, mm in CROPS)
         fine, wide = (head.crops(some, device) for some in grids)
-        with mixed_precision(device):
-            result = refiner(fine, wide, outputs[batch[0] : batch[-1] + 1])
-        verdict = torch.stack([result.presence.float().sigmoid(), result.log_error.float().exp()], dim=2)
+        result = refiner(fine, wide, outputs[batch[0] : batch[-1] + 1])
+        verdict = torch.stack([result.presence.sigmoid(), result.log_error.exp()], dim=2)
         answers.append(torch.cat([result.fine.mean_mm(), result.wide.mean_mm(), verdict], dim=2))
     crop, place = np.unravel_index(np.unique(rows, return_index=True)[1], rows.shape)
     *offsets, verdicts = np.split(torch.cat(answers).cpu().numpy()[crop, place], [3, 6], axis=1)

@@ -3,7 +3,6 @@
 import copy
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, TypeVar
 
 import torch
@@ -24,11 +23,6 @@ def is_processor(device: torch.device | None) -> bool:
     return device is None or device.type == "cpu"
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager:
-    """Run a forward pass in float16 on a GPU. The CPU keeps float32, so that all processors agree."""
-    return torch.autocast("cuda", torch.float16) if device.type == "cuda" else nullcontext()
-
-
 class PlacedNetworks(Generic[Networks]):
     """The GPU gets a copy, because weights cannot always be fetched back from one that has failed."""
 
@@ -45,7 +39,7 @@ class PlacedNetworks(Generic[Networks]):
         try:
             if self._on_gpu is None:
                 self._on_gpu = copy.deepcopy(self._on_cpu).to(self.device)
-            with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # what is left in float32 needs it
+            with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # so that all devices agree
                 return work(self._on_gpu, progress)
         except _GPU_ERRORS as error:
             cause = "ran out of memory" if "out of memory" in str(error) else "cannot be used"

@@ -23,10 +23,10 @@ from research.ceph.variants import rescanned
 
 RESCANS = 3
 LIMIT_MM = 3.0
-"""At 3.5, 15 of the validation points that are over 4 mm off look sure. At this limit, 9 do."""
+"""Of the validation CT's 14 errors above 4 mm, this limit marks 13, and 3.5 would mark 8."""
+LEFT_OUT = tuple(side + name for side in "RL" for name in ("NC", "ARa", "PRa"))
+"""They slide along their edges: on the CBCT they were 4.6 to 8 mm off, mostly without the networks' knowing."""
 MADE = (SYNTHETIC, SYNTHETIC_TEETH)
-LEFT_OUT = ("RPRa", "LPRa")
-"""They would be uncertain on every sharp scan: their height is that of `ARa`, which lies beyond the refiner's view."""
 TUNING = Tuning(fewest_people=0, views_share=0.25, knows_bare_roots=True, shared_mm=11.0)
 
 

@@ -105,7 +105,7 @@ class Trials:
                 figures[name] = f"refused: {error}"
                 continue
             self._draw(name, part, found)
-            depths = {label: part.depth_mm(at) for label, at in labels.points.items()}
+            depths = {label: part.depth_mm(at) for label, at in labels.points.items() if label in whole}
             reported = found.positions_lps()
             figures[f"{name}: shift"] = _shifted(whole, found)
             figures[f"{name}: far outside but reported"] = share(
