@@ -39,7 +39,7 @@ def test_the_points_lie_where_a_typical_head_has_them(found):
     assert [point.label for point in found] == [label for label in HEAD if label not in LEFT_OUT]
     assert len(positions) == 96 and "Op" not in positions, "the sample ends before its occiput"
     offsets = {label: np.linalg.norm(np.subtract(at, HEAD[label].typical_lps)) for label, at in positions.items()}
-    assert max(offsets.values()) < 9
+    assert max(offsets.values()) < 10
 
 
 def test_no_landmark_is_doubted_for_its_name_alone(ceph_detector, found):

@@ -57,9 +57,10 @@ def test_any_padding_becomes_air_and_leaves_the_head_as_it_was(small, value, wid
 
 def test_a_round_field_gives_the_same_points_when_padded_with_water(ceph_detector, head_sample, found):
     _, j, i = np.indices(head_sample.voxels.shape)
-    voxels = np.where(np.hypot(i - 78, j - 84) > 80, np.int16(0), head_sample.voxels)
-    shifts = shifts_mm(found, ceph_detector.detect(replace(head_sample, voxels=voxels)))
-    assert len(shifts) == len(found.positions_lps()) and max(shifts) < 0.5
+    scanned = np.where(head_sample.voxels == 0, np.int16(5), head_sample.voxels)  # real tissue has no long runs of 0
+    padded_with = (np.where(np.hypot(i - 78, j - 84) > 80, np.int16(x), scanned) for x in (-1000, 0))
+    shifts = shifts_mm(*(ceph_detector.detect(replace(head_sample, voxels=voxels)) for voxels in padded_with))
+    assert len(shifts) == len(found.positions_lps()) and max(shifts) < 0.1
 
 
 def test_stray_voxels_that_are_no_numbers_move_no_point(ceph_detector, head_sample, found):

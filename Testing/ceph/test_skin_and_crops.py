@@ -23,12 +23,12 @@ def ball():
 @pytest.mark.parametrize("radius_mm", [8.5, 10, 11.5])
 def test_a_point_goes_straight_to_the_skin(ball, radius_mm):
     way = np.array([2, -6, 3]) / 7
-    assert nearest_skin(ball, radius_mm * way, turn((10, 20, 30))) == pytest.approx(10 * way, abs=0.15)
+    assert nearest_skin(ball, [radius_mm * way], turn((10, 20, 30)))[0] == pytest.approx(10 * way, abs=0.15)
 
 
 @pytest.mark.parametrize("radius_mm", [0, 7, 13])
 def test_a_point_far_from_the_skin_is_not_drawn_to_it(ball, radius_mm):
-    assert nearest_skin(ball, np.array([0, -radius_mm, 0.0]), np.eye(3)) is None
+    assert nearest_skin(ball, [np.array([0, -radius_mm, 0.0])], np.eye(3)) == [None]
 
 
 def test_a_start_follows_its_own_jaw():

@@ -7,7 +7,6 @@ import dentoceph
 from dentoceph.extension.ceph.logic import WORKER_MODULE
 from dentoceph.landmarks.table import HEAD
 from dentoceph.samples import CEPH_SAMPLE
-from research.ceph.calibration import LEFT_OUT
 
 MODULE = "CephLandmarks"
 
@@ -30,4 +29,4 @@ def test_the_panel_exports_what_python_returns(user):
 def test_the_modules_self_test_passes(user, module):
     user.panel.logic.runner.command = real_worker(WORKER_MODULE)
     module.CephLandmarksTest().runTest()
-    assert set(user.rows()) == HEAD.keys() - LEFT_OUT
+    assert set(user.rows()) == HEAD.keys() - {"RNC", "LNC", "RARa", "LARa", "RPRa", "LPRa"}

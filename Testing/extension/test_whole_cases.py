@@ -76,9 +76,7 @@ def test_two_casts_and_a_cbct_take_at_most_30_clicks_and_keys(user, modules, den
     measures = correct_and_finish(user, "UR6MB", host.view.drag)
     assert 74 < measures["bolton_anterior"] < 82
     assert 0 < measures["overjet"] < 4
-    assert len(actions) <= 50, actions
-    if len(actions) > 30:
-        pytest.xfail(f"{len(actions)} clicks and keys, not 30: the head model doubts half of its points on this CBCT")
+    assert len(actions) <= 30, actions
 
 
 def test_a_renumbered_tooth_gets_its_points_again_and_keeps_its_number(user, dental_data):

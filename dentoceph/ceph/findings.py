@@ -72,8 +72,8 @@ class Findings:
     def on_skin_lps(self) -> dict[str, np.ndarray]:
         """The skin points of a sharp scan, moved onto its skin. Those that lie too far from it are left out."""
         labels = self.model.landmarks.where(tissue="skin") if self.head.kind == "sharp" else ()
-        found = {x: nearest_skin(self.head, self.refined_lps[x], self.refined.frame[:3, :3]) for x in labels}
-        return {label: at for label, at in found.items() if at is not None}
+        found = nearest_skin(self.head, [self.refined_lps[x] for x in labels], self.refined.frame[:3, :3])
+        return {label: at for label, at in zip(labels, found, strict=True) if at is not None}
 
     @cached_property
     def positions(self) -> dict[str, np.ndarray]:

@@ -76,10 +76,15 @@ def part_of(volume: Volume, low_ijk: np.ndarray, high_ijk: np.ndarray) -> Volume
     return Volume(voxels, volume.ijk_to_lps @ affine(np.eye(3), low))
 
 
+def _shared(voxels: np.ndarray) -> Tensor:
+    """Hand voxels to torch, whose copies use every core. Only those that it cannot share are copied here."""
+    kind = voxels.dtype if voxels.dtype in (np.int16, np.uint8) else np.float32
+    return torch.from_numpy(np.require(voxels, kind, ("W", "C") if min(voxels.strides) <= 0 else ("W", "A")))
+
+
 def as_tensor(voxels: np.ndarray, device: torch.device | None = None) -> Tensor:
     """Copy to float32. The usual types travel to the device as they are, which is fewer bytes."""
-    kind = voxels.dtype if voxels.dtype in (np.int16, np.uint8) else np.float32
-    return torch.from_numpy(np.require(voxels, kind, ("C", "W"))).to(device).to(torch.float32, copy=True)
+    return _shared(voxels).to(device).to(torch.float32, copy=True, memory_format=torch.contiguous_format)
 
 
 def _thinned(volume: Volume, spacing_mm: float) -> Volume:
@@ -129,7 +134,7 @@ def _boxes(
     size, joint = (highs - lows).max(axis=0), highs.max(axis=0) - lows.min(axis=0)
     lows, size = (lows.min(axis=0)[None], joint) if joint.prod() <= len(lows) * size.prod() else (lows, size)
     parts = [part_of(volume, low * sides, (low + size) * sides) for low in np.minimum(lows, whole - size)]
-    piled = parts[0].voxels if len(parts) == 1 else np.concatenate([part.voxels for part in parts])
+    piled = parts[0].voxels if len(parts) == 1 else torch.cat([_shared(part.voxels) for part in parts]).numpy()
     values, to_voxels = _block_means(Volume(piled, np.eye(4)), sides, convert, device)
     return values.unflatten(0, (len(parts), -1)), np.array([part.ijk_to_lps for part in parts]) @ to_voxels
 

@@ -1,5 +1,7 @@
 """Puts a point on the skin that the scan's own voxels show."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dentoceph.ceph.head import Head
@@ -11,10 +13,14 @@ STEP_MM, REACH_MM = 0.4, 2.0
 SMOOTHING_MM = 0.4
 
 
-def nearest_skin(head: Head, point_lps: np.ndarray, axes: np.ndarray) -> np.ndarray | None:
-    """Find the nearest place half way between air and soft tissue, or None if there is none within reach."""
-    grid = Grid.around(point_lps, 2 * round(REACH_MM / STEP_MM) + 5, STEP_MM, axes)
-    levels = blurred(head.fine_crop(grid), SMOOTHING_MM / STEP_MM).numpy().T - AIR / 2
+def nearest_skin(head: Head, points_lps: Sequence[np.ndarray], axes: np.ndarray) -> list[np.ndarray | None]:
+    """Find each point's nearest place half way between air and soft tissue, or None if there is none within reach."""
+    grids = [Grid.around(point, 2 * round(REACH_MM / STEP_MM) + 5, STEP_MM, axes) for point in points_lps]
+    levels = blurred(head.crops(grids), SMOOTHING_MM / STEP_MM).numpy() - AIR / 2 if grids else []
+    return [_nearest_zero(own.T, grid, point) for own, grid, point in zip(levels, grids, points_lps, strict=True)]
+
+
+def _nearest_zero(levels: np.ndarray, grid: Grid, point_lps: np.ndarray) -> np.ndarray | None:
     crossings = []
     for axis in range(3):
         here, beyond = np.delete(levels, -1, axis), np.delete(levels, 0, axis)
