@@ -20,6 +20,7 @@ from slicer_host.pythonqt import unwrap
 from dentoceph.samples import CEPH_SAMPLE, DENTAL_SAMPLE
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+SCREENSHOTS = REPOSITORY / "Resources" / "Screenshots"
 PANEL_WIDTH, VIEWS_WIDTH, HEIGHT = 500, 840, 960
 VISITS = "patient,visit,date,age,sex\np1,T1,2024-03-05,24,F\np2,T1,2024-04-16,31,M\n"
 
@@ -127,7 +128,7 @@ def tutorial(folder):
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("-o", "--output", type=Path, default=REPOSITORY / "Resources" / "Screenshots")
+    parser.add_argument("-o", "--output", type=Path, default=SCREENSHOTS)
     output = parser.parse_args().output
     host.slice_view.resize(VIEWS_WIDTH // 2, HEIGHT // 2)
     host.slice_view.window.Render()

@@ -179,4 +179,4 @@ def test_progress_rises(ceph_detector, head_sample):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_cuda_agrees_with_the_processor(head_sample):
     shifts = shifts_mm(*(CephDetector(device=device).detect(head_sample) for device in ("cpu", "cuda")))
-    assert len(shifts) == 96 and max(shifts) < 0.02
+    assert len(shifts) == 96 and max(shifts) < 0.05

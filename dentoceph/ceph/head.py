@@ -17,7 +17,7 @@ from dentoceph.geometry.grey import AIR, MaskScale, grey_scale
 from dentoceph.geometry.transforms import affine
 from dentoceph.geometry.volume import Volume, check_voxel_count
 
-COARSE_MM = 2.0
+COARSE_MM, THINNED_MM = 2.0, 0.625
 SMALLEST_MM, LARGEST_MM = 35.0, (1500.0, 1500.0, 2500.0)
 """The longest side of the smallest dental field, and sides that even a whole body's scan keeps within."""
 LARGEST_VOXEL_MM = 12.0
@@ -42,7 +42,7 @@ class Head:
         """Choose what a grid with these steps is read from: a volume, the blocks that are averaged, and its greys."""
         if spacing_mm > COARSE_MM:
             return self.coarse, COARSE_MM * (spacing_mm // COARSE_MM), as_it_is
-        return self.scan, spacing_mm, self.grey
+        return _thinned(self.scan) if spacing_mm > 1 else self.scan, spacing_mm, self.grey
 
     def crops(self, grids: Sequence[Grid], device: torch.device | None = None) -> Tensor:
         """Crop (N, K, J, I) on the common grey scale. Voxels are averaged where they are much finer than the grids."""
@@ -55,6 +55,12 @@ class Head:
 
     def coarse_crop(self, grid: Grid, device: torch.device | None = None) -> Tensor:
         return resample(self.coarse, grid, AIR, device)
+
+
+def _thinned(scan: Volume) -> Volume:
+    """Skip the fine voxels that would add only work to a coarse refiner's blocks."""
+    i, j, k = steps = np.maximum(THINNED_MM // scan.spacing_mm, 1).astype(int)
+    return Volume(scan.voxels[::k, ::j, ::i], scan.ijk_to_lps @ affine(np.diag(steps)))
 
 
 def in_lps_order(volume: Volume) -> Volume:

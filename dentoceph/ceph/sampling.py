@@ -14,7 +14,7 @@ from dentoceph.geometry.volume import Volume
 from dentoceph.models.devices import is_processor
 
 Convert = Callable[[Tensor], Tensor]
-SLAB_VOXELS, THINNED_MM = 2**20, 0.7
+SLAB_VOXELS = 2**20
 
 
 def as_it_is(values: Tensor) -> Tensor:
@@ -87,12 +87,6 @@ def as_tensor(voxels: np.ndarray, device: torch.device | None = None) -> Tensor:
     return _shared(voxels).to(device).to(torch.float32, copy=True, memory_format=torch.contiguous_format)
 
 
-def _thinned(volume: Volume, spacing_mm: float) -> Volume:
-    """Skip voxels that add only work to blocks of this width: two or more a side stay, at most 0.7 mm apart."""
-    steps = np.maximum(min(spacing_mm / 2, THINNED_MM) // volume.spacing_mm, 1).astype(int)
-    return Volume(volume.voxels[:: steps[2], :: steps[1], :: steps[0]], volume.ijk_to_lps @ affine(np.diag(steps)))
-
-
 def _block_sides(volume: Volume, spacing_mm: float) -> np.ndarray:
     return np.clip(np.round(spacing_mm / volume.spacing_mm - 0.01), 1, volume.size_ijk).astype(int)
 
@@ -114,7 +108,6 @@ def pooled(
     volume: Volume, spacing_mm: float, convert: Convert = as_it_is, device: torch.device | None = None
 ) -> Volume:
     """Average over blocks of voxels that are about `spacing_mm` wide."""
-    volume = _thinned(volume, spacing_mm)
     means, ijk_to_lps = _block_means(volume, _block_sides(volume, spacing_mm), convert, device)
     return Volume(means.cpu().numpy(), ijk_to_lps)
 
@@ -126,7 +119,6 @@ def _boxes(
 
     Return their values (N or 1, K, J, I) and maps to LPS. The blocks are those of the whole volume.
     """
-    volume = _thinned(volume, spacing_mm)
     sides = _block_sides(volume, spacing_mm)
     blocks, whole = volume.to_ijk(points_lps) // sides, volume.size_ijk // sides
     lows = np.clip(blocks.min(axis=1) - 1, 0, whole - 1).astype(int)
