@@ -60,12 +60,13 @@ def four_up():
     return np.vstack([top, np.hstack([pictures["Coronal"], pictures["Sagittal"]])])
 
 
-def window(panel):
-    """The panel beside the views."""
+def window(panel, views=None):
+    """The panel beside the views, or beside a picture of others."""
     QtTest.QTest.qWait(200)
     grabbed = unwrap(panel.parent).grab().toImage()
     left = Image.frombytes("RGB", grabbed.size().toTuple(), bytes(grabbed.constBits()), "raw", "BGRX")
-    views = four_up() if panel.logic.kind == "head" else three_d(VIEWS_WIDTH, HEIGHT)
+    if views is None:
+        views = four_up() if panel.logic.kind == "head" else three_d(VIEWS_WIDTH, HEIGHT)
     return Image.fromarray(np.hstack([left.crop((0, 0, left.width, HEIGHT)), views]))
 
 
@@ -126,6 +127,13 @@ def tutorial(folder):
         host.close_panel(panel)
 
 
+def plain_background():
+    host.view.node.SetBoxVisible(False)
+    host.view.node.SetAxisLabelsVisible(False)
+    for set_colour in (host.view.node.SetBackgroundColor, host.view.node.SetBackgroundColor2):
+        set_colour(0.6, 0.62, 0.83)  # the middle of Slicer's gradient, which would use up the palette
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("-o", "--output", type=Path, default=SCREENSHOTS)
@@ -133,10 +141,7 @@ def main():
     host.slice_view.resize(VIEWS_WIDTH // 2, HEIGHT // 2)
     host.slice_view.window.Render()
     host.view.window.Render()
-    host.view.node.SetBoxVisible(False)
-    host.view.node.SetAxisLabelsVisible(False)
-    for set_colour in (host.view.node.SetBackgroundColor, host.view.node.SetBackgroundColor2):
-        set_colour(0.6, 0.62, 0.83)  # the middle of Slicer's gradient, which would use up the palette
+    plain_background()
     with TemporaryDirectory() as folder:
         for name, picture in tutorial(Path(folder)):
             paletted = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)

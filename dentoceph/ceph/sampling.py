@@ -96,7 +96,7 @@ def _block_means(
 ) -> tuple[Tensor, np.ndarray]:
     """With their map to LPS. Slabs keep the floats few, and within the processor's cache."""
     i, j, k = sides.tolist()
-    step = max(1, SLAB_VOXELS * (1 if is_processor(device) else 64) // (k * volume.voxels[0].size))
+    step = max(1, SLAB_VOXELS * (1 if is_processor(device) else 16) // (k * volume.voxels[0].size))
     means = torch.empty((volume.size_ijk // sides)[::-1].tolist(), device=device)  # pieces would fragment the heap
     for index, part in enumerate(means.split(step)):
         slab = convert(as_tensor(volume.voxels[index * step * k :][: len(part) * k], device))
