@@ -46,12 +46,12 @@ class Head:
 
     def crops(self, grids: Sequence[Grid], device: torch.device | None = None) -> Tensor:
         """Crop (N, K, J, I) on the common grey scale. Voxels are averaged where they are much finer than the grids."""
-        volume, block_mm, grey = self.source(float(np.linalg.norm(grids[0].ijk_to_lps[:3, 0])))
+        volume, block_mm, grey = self.source(grids[0].spacing_mm)
         return crops(volume, grids, AIR, device, block_mm, grey)
 
     def fine_crop(self, grid: Grid) -> Tensor:
         """Crop (K, J, I) from the scan's own voxels."""
-        return crops(self.scan, [grid], AIR, None, float(np.linalg.norm(grid.ijk_to_lps[:3, 0])), self.grey)[0]
+        return crops(self.scan, [grid], AIR, None, grid.spacing_mm, self.grey)[0]
 
     def coarse_crop(self, grid: Grid, device: torch.device | None = None) -> Tensor:
         return resample(self.coarse, grid, AIR, device)

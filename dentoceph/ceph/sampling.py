@@ -43,6 +43,11 @@ class Grid:
         size = np.ceil((np.asarray(high) - low) / spacing_mm).astype(int) + 1
         return Grid(tuple(size.tolist()), affine(np.eye(3) * spacing_mm, low))
 
+    @property
+    def spacing_mm(self) -> float:
+        """The step along i."""
+        return float(np.linalg.norm(self.ijk_to_lps[:3, 0]))
+
     def moved(self, matrix: np.ndarray) -> "Grid":
         return Grid(self.size_ijk, matrix @ self.ijk_to_lps)
 

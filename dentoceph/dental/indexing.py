@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dentoceph.models.devices import is_processor
+
 _ROWS, _LEAST_SHARED = 8, 50_000
 
 
@@ -16,7 +18,7 @@ def pick(values: Tensor, indices: Tensor) -> Tensor:
     """Give `values[..., indices]` of (N,) or (C, N). On a processor this is several times faster than indexing."""
     if values.dim() > 1:
         return values.gather(1, indices.expand(len(values), -1))
-    if (count := indices.numel()) < _LEAST_SHARED or values.device.type != "cpu":
+    if (count := indices.numel()) < _LEAST_SHARED or not is_processor(values.device):
         return values.index_select(0, indices)
     # Torch shares a gather among the cores only by rows. These overlap by a few items, so that all are of one length.
     picked, step = values.new_empty(count), count // _ROWS

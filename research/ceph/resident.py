@@ -1,6 +1,6 @@
-"""Keeps the training heads on a GPU, which then cuts the refiners' crops a hundred times faster than a core."""
+"""Keeps the training heads on a GPU, which then cuts and augments the refiners' crops itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -24,25 +24,23 @@ CROPS_A_STEP = 256
 class ResidentHeads:
     """The cases' volumes at each spacing that a refiner reads, as bytes, one after another in one array."""
 
-    def __init__(self, scale: float, most_cases: int, most_bytes: int, device: torch.device) -> None:
-        self.voxels, self.count, self.used = torch.zeros(most_bytes, dtype=torch.uint8, device=device), 0, 0
-        self.is_synthetic = torch.zeros(most_cases, dtype=torch.bool, device=device)
-        spacings = {AROUND_MM, *(step_mm * scale for _, step_mm in CROPS)}
-        self.lps_to_ijk = {x: torch.zeros(most_cases, 4, 4, device=device) for x in spacings}
-        self.layouts = {x: torch.zeros(most_cases, 4, dtype=torch.long, device=device) for x in spacings}
+    def __init__(self, cases: Sequence[Case], scale: float, device: torch.device) -> None:
+        self.is_synthetic = torch.tensor([case.kind == SYNTHETIC for case in cases], device=device)
+        self.lps_to_ijk: dict[float, Tensor] = {}
+        self.layouts: dict[float, Tensor] = {}
         """Each volume's size along i, j and k, and where it starts."""
-
-    def add(self, cases: Iterable[Case]) -> None:
-        for case in cases:
-            for spacing_mm, layouts in self.layouts.items():
-                volume = pooled(*case.head.source(spacing_mm), self.voxels.device)
-                grey = torch.from_numpy(volume.voxels).to(self.voxels.device).flatten()
-                self.voxels[self.used : self.used + len(grey)] = ((grey - AIR) * STORED.soft).round()
-                self.lps_to_ijk[spacing_mm][self.count] = floats(np.linalg.inv(volume.ijk_to_lps))
-                layouts[self.count] = torch.tensor([*volume.size_ijk, self.used])
-                self.used += len(grey)
-            self.is_synthetic[self.count] = case.kind == SYNTHETIC
-            self.count += 1
+        parts, start = [], 0
+        for spacing_mm in {AROUND_MM, *(step_mm * scale for _, step_mm in CROPS)}:
+            matrices, layouts = [], []
+            for case in cases:
+                volume = pooled(*case.head.source(spacing_mm), device)
+                parts.append(((torch.from_numpy(volume.voxels).flatten() - AIR) * STORED.soft).round().byte())
+                matrices.append(np.linalg.inv(volume.ijk_to_lps))
+                layouts.append([*volume.size_ijk, start])
+                start += volume.voxels.size
+            self.lps_to_ijk[spacing_mm] = floats(matrices).to(device)
+            self.layouts[spacing_mm] = torch.tensor(layouts, device=device)
+        self.voxels = torch.cat(parts).to(device)
 
     def read(self, indices: Tensor, points_lps: Tensor, spacing_mm: float) -> Tensor:
         """Do what `Case.values_at` does, for a batch."""
@@ -69,9 +67,7 @@ class ResidentHeads:
 
 def resident_task(cases: Sequence[Case], scale: float, device: torch.device) -> Task[Cases, CropPlan]:
     """Make a refiner's task for `Cases` that are drawn from these. The cores only plan the crops."""
-    most_bytes = sum(case.head.scan.voxels.size + 2 * case.head.coarse.voxels.size for case in cases)
-    heads, rows = ResidentHeads(scale, len(cases), most_bytes, device), {case: row for row, case in enumerate(cases)}
-    heads.add(cases)
+    heads, rows = ResidentHeads(cases, scale, device), {case: row for row, case in enumerate(cases)}
 
     def draw(some: Cases, size: int, rng: np.random.Generator) -> CropPlan:
         plan = plan_batch(some, size, scale, rng)

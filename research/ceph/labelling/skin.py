@@ -13,8 +13,8 @@ from dentoceph.ceph.sampling import Grid, resample, smoothed, turn
 from dentoceph.geometry.transforms import moved
 from dentoceph.geometry.vectors import unit
 from dentoceph.training.ceph.cases import Points
+from research.ceph.labelling.surface import FRONT, LEFT, UP
 
-LEFT, FRONT, UP = np.array([1.0, 0, 0]), np.array([0, -1.0, 0]), np.array([0, 0, 1.0])
 STEP_MM = 0.5
 BodyOn = Callable[[Grid], Tensor]
 """Above one half under the skin."""

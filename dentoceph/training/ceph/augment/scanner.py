@@ -148,5 +148,4 @@ def scanned(
 ) -> tuple[Tensor, bool]:
     """Scan one grid's `values` (K, J, I) with a random scanner, and tell whether the result is grey or a mask."""
     scanner = scanners_for(case, field, np.full((1, 3), 999), rng)
-    spacing_mm = float(np.linalg.norm(grid.ijk_to_lps[:3, 0]))
-    return scanner.scan(values[None], grid.points()[None], spacing_mm)[0], bool(scanner.is_grey)
+    return scanner.scan(values[None], grid.points()[None], grid.spacing_mm)[0], bool(scanner.is_grey)
